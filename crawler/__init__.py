@@ -1,0 +1,1 @@
+"""From folders, live sites and WARC files to pages and resolved links."""

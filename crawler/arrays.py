@@ -1,0 +1,110 @@
+"""Small NumPy idioms that every stage shares."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import count
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+Array: TypeAlias = NDArray[Any]
+
+
+def narrow(values: Array) -> Array:
+    """Non-negative integers in the smallest type that holds them."""
+    return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)
+
+
+def offsets(sizes: Array | list[int]) -> Array:
+    """Where each of these consecutive runs starts, and then where the last one ends."""
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=bounds[1:])
+    return bounds
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """The concatenation of `arange(start, start + size)` for each pair."""
+    ends = sizes.cumsum(dtype=np.int64)
+    spread: Array = (starts - ends + sizes).repeat(sizes)
+    spread += np.arange(len(spread))
+    return spread
+
+
+def changes(values: Array) -> Array:
+    """True at the first of each run of equal values."""
+    first = np.empty(len(values), np.bool_)
+    first[:1] = True
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first
+
+
+def distinct(values: Array) -> Array:
+    """The sorted distinct values. Sorting beats the hash table of `np.unique` many times over."""
+    ordered = np.sort(values)
+    return np.compress(changes(ordered), ordered)
+
+
+def stable_order(keys: Array) -> Array:
+    """A stable argsort of non-negative keys, as one plain sort: NumPy vectorises only those."""
+    shift = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + shift > 63:
+        return keys.argsort(kind="stable")
+    packed: Array = keys.astype(np.int64) << shift
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << shift) - 1
+    return packed
+
+
+def find(ordered: Array, wanted: Array) -> Array:
+    """The first place of each wanted value in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    places = ordered.searchsorted(wanted)
+    return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
+
+
+def place_in(ordered: Sequence[str], wanted: str) -> int | None:
+    place = bisect_left(ordered, wanted)
+    return place if place < len(ordered) and ordered[place] == wanted else None
+
+
+def batches(sizes: Array, target: int) -> list[tuple[int, int]]:
+    """Cut a sequence into consecutive (start, stop) pieces whose sizes add up to about `target`."""
+    starts = np.flatnonzero(changes(offsets(sizes)[:-1] // max(target, 1))).tolist()
+    return list(zip(starts, [*starts[1:], len(sizes)], strict=False))
+
+
+def digest(text: str) -> int:
+    return xxh3_64_intdigest(text.encode())
+
+
+def digests(texts: Iterable[str]) -> Array:
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64)
+
+
+class Numbering:
+    """Numbers strings in the order in which they are first seen, without a loop in Python."""
+
+    def __init__(self) -> None:
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+
+    def __call__(self, strings: Collection[str]) -> Array:
+        return np.fromiter(map(self._numbers.__getitem__, strings), np.int32, len(strings))
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @property
+    def strings(self) -> list[str]:
+        return list(self._numbers)
+
+    def in_order(self) -> tuple[list[str], Array]:
+        """The strings sorted, and for each number its place among them."""
+        ordered = sorted(self._numbers)
+        places = np.empty(len(ordered), np.int32)
+        places[self(ordered)] = np.arange(len(ordered))
+        return ordered, places

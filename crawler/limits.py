@@ -1,0 +1,14 @@
+"""The largest things that a crawl takes. A page past a limit is skipped and counted."""
+
+MAX_PAGE_BYTES = 32 * 2**20
+MAX_PDF_BYTES = 128 * 2**20
+MAX_NESTING = 4096
+MAX_LINKS = 200_000
+MAX_URL_LENGTH = 4096
+# Longer link text is cut, not refused: it is a teaser wrapped in a link rather than a name.
+MAX_LINK_TEXT = 200
+
+TOO_LARGE = f"larger than {MAX_PAGE_BYTES >> 20} MB ({MAX_PDF_BYTES >> 20} MB for a PDF)"
+TOO_DEEP = f"nested more than {MAX_NESTING:,} deep"
+TOO_MANY_LINKS = f"more than {MAX_LINKS:,} links"
+URL_TOO_LONG = f"address longer than {MAX_URL_LENGTH:,} characters"

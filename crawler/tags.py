@@ -1,0 +1,101 @@
+"""One vectorised look at a page's tags before it is parsed.
+
+It does the two jobs that would otherwise need a Python loop over the tree: it marks where blocks
+begin and end, and it refuses nesting so deep that the parser would take minutes. A tag is known by
+the first three letters of its name, which is enough to tell HTML's blocks from its inline elements.
+"""
+
+import re
+
+import numpy as np
+
+from crawler.arrays import Array, changes, stable_order
+from crawler.errors import Refused
+from crawler.limits import MAX_NESTING, TOO_DEEP
+
+# A form feed is white space to the parser, so adding one never changes the tree's shape.
+BLOCK_BREAK = "\f"
+
+_LETTERS = np.zeros(256, np.int32)
+_LETTERS[ord("a") : ord("z") + 1] = _LETTERS[ord("A") : ord("Z") + 1] = np.arange(1, 27)
+_LETTERS[ord("0") : ord("9") + 1] = _LETTERS[ord("-")] = 27
+
+
+def _code(name: str) -> int:
+    first, second, third = _LETTERS[list(name.ljust(3).encode()[:3])].tolist()
+    return int(first << 10 | second << 5 | third)
+
+
+def _table(names: str) -> Array:
+    table = np.zeros(2**15, np.bool_)
+    table[list(map(_code, names.split()))] = True
+    return table
+
+
+_BLOCKS = _table(
+    "address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figure "
+    "footer form h1 header hr legend li main menu nav ol option p pre section summary table td th tr ul"
+)
+_GAPS = _table("br img input")
+# Elements that hold nothing, or that close by themselves.
+_FLAT = _table(
+    "area base br col dd dt embed hr img input li link meta option p param source td th tr track wbr"
+)
+_FLAT[: 1 << 10] = _FLAT[27 << 10 :] = True  # no tag at all
+_NOT_HTML = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(script|style|svg|textarea)\b.*?(?:</\1|\Z)", re.DOTALL | re.IGNORECASE
+)
+
+
+class Tags:
+    def __init__(self, markup: bytes) -> None:
+        self._markup = markup
+        data = np.frombuffer(markup + b"    ", np.uint8)
+        self._starts = (data == ord("<")).nonzero()[0]
+        self._closing = data[1:].take(self._starts) == ord("/")
+        names = self._starts + self._closing
+        self._codes = _LETTERS.take(data[1:].take(names)) << 10
+        second = _LETTERS.take(data[2:].take(names))
+        self._codes |= second << 5 | _LETTERS.take(data[3:].take(names)) * (second > 0)
+        self._seen = np.zeros(2**15, np.bool_)
+        self._seen[self._codes] = True
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def may_have(self, codes: dict[str, int]) -> list[str]:
+        """Those of these tag names that are worth searching the tree for."""
+        return [name for name, code in codes.items() if self._seen[code]]
+
+    def check_nesting(self) -> None:
+        # Scripts and comments are full of "<", so a page is refused only on a second look without them.
+        if self._too_deep() and Tags(_NOT_HTML.sub(b"", self._markup))._too_deep():
+            raise Refused(TOO_DEEP)
+
+    def _too_deep(self) -> bool:
+        """Add up, over the tag names, the most that are ever open at once."""
+        if len(self) <= MAX_NESTING:
+            return False
+        nesting = (~_FLAT.take(self._codes)).nonzero()[0]
+        if len(nesting) <= MAX_NESTING:
+            return False
+        nesting = nesting.take(stable_order(self._codes.take(nesting)))
+        first = changes(self._codes.take(nesting))
+        # Each name starts far below the last, so that one running minimum serves them all.
+        level = (1 - 2 * self._closing.take(nesting) - first * (2 * len(nesting))).cumsum()
+        still_open = level - np.minimum.accumulate(level)  # stray closing tags earn no credit
+        return bool(np.maximum.reduceat(still_open, first.nonzero()[0]).sum() > MAX_NESTING)
+
+    def with_breaks(self) -> bytes:
+        """The markup with `BLOCK_BREAK` around every block and a space at every line break."""
+        marked = bytearray(self._markup)
+        data = np.frombuffer(marked, np.uint8)
+        # Neither byte can occur in UTF-8.
+        data[self._starts.compress(_BLOCKS.take(self._codes))] = 0xFF
+        data[self._starts.compress(_GAPS.take(self._codes))] = 0xFE
+        return bytes(marked).replace(b"\xff", BLOCK_BREAK.encode() + b"<").replace(b"\xfe", b" <")
+
+
+def tag_codes(names: str) -> dict[str, int]:
+    """Prepare tag names for `Tags.may_have`."""
+    return {name: _code(name) for name in names.split()}

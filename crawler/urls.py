@@ -1,0 +1,164 @@
+"""The only URL rules: how a link is resolved, and when two addresses are the same.
+
+Addresses meet through *keys*. A key is an address without scheme, user, fragment or escapes:
+`example.org/café.html?id=1`, or `/srv/mirror/café.html` for a file.
+"""
+
+import re
+from functools import lru_cache
+from itertools import zip_longest
+from urllib.parse import quote, unquote
+
+import ada_url
+
+from crawler.limits import MAX_URL_LENGTH
+
+_SCHEMES = ("http://", "https://", "file://")
+_ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]{2}")
+_INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|xhtml|shtml|php|aspx?)(?=\?|$)", re.IGNORECASE)
+# As wget and HTTrack name a host's folder: the port follows ":", "+" or "_".
+_HOST_FOLDER = re.compile(r"(localhost|\d+(?:\.\d+){3}|(?:[\w-]+\.)+[^\W\d_][^\W_]+?)(?:[:+_](\d{2,5}))?")
+_SPACE = re.compile(r"[\s\0]")
+_WGET_NAME_LENGTH = 236
+
+
+def join(base: str, href: str) -> str | None:
+    """The URL that a browser would open, without its fragment; None if it is not a page's."""
+    try:
+        url: str = ada_url.join_url(base, href)
+    except ValueError:
+        return None
+    return url.partition("#")[0] if url.startswith(_SCHEMES) else None
+
+
+def normalise(url: str) -> str | None:
+    """An absolute URL in the form that `join` gives."""
+    return join("about:blank", url)
+
+
+def key(url: str) -> str:
+    """The key of a normalised URL."""
+    host, _, path = url.partition("://")[2].partition("/")
+    if "%" in path:
+        path = unquote(path, errors="backslashreplace").replace("\0", "%00").replace("\n", "%0A")
+    return f"{host.rpartition('@')[2]}/{path}"
+
+
+def url_keys(own: str) -> list[str]:
+    """A key, and the others that a server would answer with the same page."""
+    keys = [own]
+    folder = _INDEX_FILE.sub("", own)
+    path, mark, query = folder.partition("?")
+    if path.endswith("/"):
+        keys += [folder, f"{path[:-1]}{mark}{query}", f"{path}index.html{mark}{query}"]
+    elif "." not in path.rpartition("/")[2]:
+        keys.append(f"{path}/{mark}{query}")
+    return list(dict.fromkeys(keys))
+
+
+def file_keys(own: str) -> list[str]:
+    """A mirrored file's key, and those of the URLs that it may have been saved from."""
+    folder, _, name = own.rpartition("/")
+    names = [name]
+    if name.endswith(".html"):  # added by `wget -E`, or left out by a static host
+        names.append(name[:-5])
+    if "@" in name:  # "?" on Windows
+        names += [form.replace("@", "?", 1) for form in names]
+    if "%" in name:  # escapes that a file name needs, such as "/" in a query
+        names += [unquote(form, errors="backslashreplace") for form in names]
+    return list(dict.fromkeys(alias for form in names for alias in url_keys(f"{folder}/{form}")))
+
+
+def fallback_keys(target: str) -> list[str]:
+    """Where else a link may lead when none of its own keys is known."""
+    keys = []
+    for missed in target.split("\n"):
+        keys.append(missed[4:] if missed.startswith("www.") else f"www.{missed}")
+        folder, _, name = missed.rpartition("/")
+        if len(name) > _WGET_NAME_LENGTH:
+            keys.append(f"{folder}/{name[:_WGET_NAME_LENGTH]}")
+    return keys
+
+
+def is_index_file(path: str) -> bool:
+    return "?" not in path and bool(_INDEX_FILE.search(f"/{path}"))
+
+
+def host_of_folder(name: str) -> str | None:
+    """The host that a mirror's folder stands for, if its name looks like one."""
+    match = _HOST_FOLDER.fullmatch(name)
+    return match and (f"{match[1]}:{match[2]}" if match[2] else match[1])
+
+
+def fragment_name(name: str) -> str:
+    """An element's id, made safe to store between spaces."""
+    if name.isprintable() and " " not in name:
+        return name
+    return _SPACE.sub(lambda space: quote(space[0]), name)
+
+
+def address_words(page_id: str) -> str:
+    """The part of a page's id that says something about it."""
+    path = page_id.partition("://")[2] if page_id.startswith(_SCHEMES) else page_id
+    path = _INDEX_FILE.sub("", "/" + unquote(path))
+    return " ".join(re.sub(r"\.(?:x?html?|php|aspx?|pdf|txt)\b|\0", " ", path, flags=re.IGNORECASE).split())
+
+
+class Place:
+    """Where a page lives: all that is needed to turn its links into keys.
+
+    A mirrored file has two addresses. Its `url` is the file's, against which the links that a
+    mirroring tool rewrote are resolved. Its `web` address is where it is believed to come from,
+    which gives meaning to the links that were left alone. `root` is its source folder's URL.
+    """
+
+    def __init__(self, url: str, web: str = "", root: str = "") -> None:
+        self.url, self.web, self.root = url, web, root
+        self._folders = (_folder(url), _folder(web))
+
+    @property
+    def host(self) -> str:
+        return key(self.web or self.url).partition("/")[0]
+
+    def keys(self) -> list[str]:
+        if not self.root:
+            return url_keys(key(self.url))
+        forms = zip_longest(file_keys(key(self.url)), file_keys(key(self.web)) if self.web else [])
+        return [form for pair in forms for form in pair if form]  # the surest of both come first
+
+    def with_base(self, href: str) -> "Place":
+        """The place from which links start on a page with `<base href>`."""
+        if not self.root or _ABSOLUTE.match(href):
+            base = join(self.web or self.url, href)
+            return Place(base, base if self.root else "", self.root) if base else self
+        url = join(self.root, f".{href}") if href.startswith("/") else join(self.url, href)
+        return Place(url or self.url, self.web and (join(self.web, href) or self.web), self.root)
+
+    def target(self, href: str) -> str:
+        """The keys that a link without fragment may mean, or "" if it leads to no page."""
+        if href and href[0] != "?":
+            return _target(*self._folders, self.root, href)  # alike for a whole folder, so cached
+        return _target(self.url, self.web, self.root, href)
+
+
+def _folder(url: str) -> str:
+    path = url.partition("?")[0]
+    return path[: path.rfind("/") + 1]
+
+
+@lru_cache(maxsize=2**16)
+def _target(url: str, web: str, root: str, href: str) -> str:
+    if len(href) > MAX_URL_LENGTH:
+        return ""
+    if not root or _ABSOLUTE.match(href):
+        found = [join(web or (url if not root or href.startswith("file:") else "http://base/"), href)]
+    elif href.startswith("/"):
+        found = [web and join(web, href), join(root, f".{href}")]
+    else:
+        found = [join(url, href)]
+        if href.startswith(("..", "?")):  # on the web, climbing stops at the top of the host
+            found.append(web and join(web, href))
+    addresses = [address for address in found if address]
+    if root and "?" in href:  # static hosts ignore the query, and HTTrack keeps it on its links
+        addresses += [address.partition("?")[0] for address in addresses]
+    return "\n".join(map(key, addresses))

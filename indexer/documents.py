@@ -1,0 +1,128 @@
+"""Folds each page's anchors into its text, and finds every position's word, field and unit.
+
+A *unit* is a section of a page or one of its anchors. An anchor is written after the page's own
+text as a section with a heading only, so that the rest of the indexer need not tell them apart.
+"""
+
+import numpy as np
+
+from crawler.arrays import Array, Numbering, batches, offsets
+from crawler.records import LINK_LINE, SECTION
+from indexer.anchors import read_label
+from indexer.fields import MARK_EVERY, Field
+from indexer.plan import Plan
+from indexer.tokens import BREAK, Tokens
+
+_SLICE = 2**17  # characters tokenised at once: few enough to stay in the processor's cache
+_SENTENCE = 8  # words that make a line a good start for a snippet
+
+
+class Documents:
+    """A range of folded pages. Pages, units and tokens are numbered from 0 within it."""
+
+    def __init__(self, plan: Plan, pages: range) -> None:
+        texts, line_fields, sections, credited = [], bytearray(), [], []
+        for page in pages:
+            text, labels = plan.text(page) or f"{SECTION}\n\n", plan.labels(page)
+            anchors = list(map(read_label, labels))
+            sections.append(text.count(SECTION))
+            credited += _credited_sections(plan, page, [fragment for _, fragment in anchors])
+            line_fields += _line_fields(text, plan.template(page)) + bytes(2 * len(anchors))
+            texts.append(text + "".join([f"{SECTION}\n{words}\n" for words, _ in anchors]))
+        self.size = len(pages)
+        self._tokenise(texts)
+        self._find_units(np.array(sections), np.array(credited, np.int64))
+        self._find_fields(np.frombuffer(line_fields, np.uint8).copy())
+
+    def _tokenise(self, texts: list[str]) -> None:
+        numbering = Numbering()
+        sizes = np.array([len(text) for text in texts])
+        text_starts = offsets(sizes)
+        pieces = []
+        for start, stop in batches(sizes, _SLICE):
+            tokens = Tokens("".join(texts[start:stop]))
+            breaks = tokens.first_characters().astype(np.uint8) * (tokens.kinds == BREAK)
+            pieces.append(
+                (tokens.numbered(numbering), tokens.joined(), breaks, tokens.starts + text_starts[start])
+            )
+        self.word, self.joined, self._breaks, starts = map(np.concatenate, zip(*pieces, strict=True))
+        self.words = numbering.strings  # as written; `word` has a number for each token, -1 at a break
+        self.page_tokens = starts.searchsorted(text_starts)
+        counts = np.diff(self.page_tokens)
+        self.page = np.arange(self.size, dtype=np.int32).repeat(counts)
+        self.position = (np.arange(len(starts)) - self.page_tokens[:-1].repeat(counts)).astype(np.int32)
+        self._offset = starts - text_starts[:-1].repeat(counts)
+        # Pages are padded to whole marks, so that one division finds the mark of any position.
+        self.page_spans = -(-counts // MARK_EVERY) * MARK_EVERY
+        self.marks = self._offset[self.position % MARK_EVERY == 0]
+
+    def _find_units(self, sections: Array, credited: Array) -> None:
+        self.unit_token = np.flatnonzero(self._breaks == ord(SECTION))
+        self.unit_offset = self._offset[self.unit_token]
+        self.page_units = self.unit_token.searchsorted(self.page_tokens)
+        self._unit_page = page = self.page[self.unit_token]
+        self._ordinal = np.arange(len(page)) - self.page_units[page]
+        self.is_anchor = self._ordinal >= sections[page]
+        self.unit_start = offsets(self.page_spans)[page] + self.position[self.unit_token]
+        # How many units back lies the section that a unit's words count for.
+        self.unit_back = np.zeros(len(page), np.int64)
+        self.unit_back[self.is_anchor] = self._ordinal[self.is_anchor] - credited
+        # The page's own heading, which has no fragment, belongs with its title.
+        unnamed = self._breaks[self.unit_token + 1] > 0
+        self.unit_back[(self._ordinal == 1) & unnamed & ~self.is_anchor] = 1
+
+    def _find_fields(self, fields: Array) -> None:
+        line_starts = np.append(0, np.flatnonzero(self._breaks == ord("\n")) + 1)
+        address = line_starts.searchsorted(self.unit_token)
+        lead = self._ordinal == 0
+        fields[address] = np.where(lead, Field.URL, Field.FRAGMENT)
+        fields[address + 1] = np.select([lead, self.is_anchor], [Field.TITLE, Field.ANCHOR], Field.HEADING)
+        words = np.diff(line_starts) - 1
+        self.field = fields.repeat(words + 1)
+        words[address] -= 1
+        self.name_lengths = np.stack([words[address + 1], words[address]], axis=1)
+        self.body_lengths = np.add.reduceat(np.where(fields >= Field.BODY, words, 0), address)
+        line_page = self.page[line_starts[:-1]]
+        slots = fields.astype(np.int64) * self.size + line_page
+        self.lengths = (
+            np.bincount(slots, words, len(Field) * self.size).reshape(len(Field), -1).astype(np.int64)
+        )
+        self.unit_opening = self._openings(line_starts[:-1], fields, words)
+
+    def _openings(self, line_starts: Array, fields: Array, words: Array) -> Array:
+        """For each unit, how far on its snippet starts when no word of the query is in its body."""
+        opening = np.zeros(len(self.unit_token), np.int64)
+        page_end = self.page_tokens[self._unit_page + 1]
+        section = np.flatnonzero(self.unit_back == 0)
+        section_end = np.append(self.unit_token[section[1:]], len(self.word))
+        own_end = np.zeros_like(opening)
+        own_end[section] = np.where(self._ordinal[section] == 0, page_end[section], section_end)
+        body = fields == Field.BODY
+        # From the last resort to the best choice.
+        for lines, end in (
+            (fields >= Field.BODY, page_end),
+            (body, page_end),
+            (body & (words >= _SENTENCE), own_end),
+        ):
+            starts = np.append(line_starts[lines], len(self.word))
+            following = starts[starts.searchsorted(self.unit_token)]
+            opening = np.where(following < np.minimum(end, page_end), following - self.unit_token, opening)
+        return opening
+
+
+def _line_fields(text: str, template: frozenset[str]) -> bytes:
+    """The field of each line, as if it were a line of the body."""
+    body, listing, repeated = Field.BODY.value, Field.LISTING.value, Field.TEMPLATE.value
+    lines = text.split("\n")[:-1]
+    return bytes(
+        [repeated if line in template else listing if line[:1] == LINK_LINE else body for line in lines]
+    )
+
+
+def _credited_sections(plan: Plan, page: int, fragments: list[str]) -> list[int]:
+    """The section that each fragment lies in; the first for a fragment that the page does not have."""
+    if not any(fragments):
+        return [0] * len(fragments)
+    lines = list(enumerate(plan.section_ids(page).split("\n")))
+    sections = {name: number for number, line in reversed(lines) for name in line.split()}
+    return [sections.get(fragment, 0) for fragment in fragments]

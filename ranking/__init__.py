@@ -1,0 +1,1 @@
+"""Mathematics on the link graph. Nothing here knows any text."""

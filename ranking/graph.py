@@ -1,0 +1,48 @@
+"""The link graph as a sparse matrix."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from crawler.arrays import Array, changes, distinct, offsets, ranges
+
+# A square `scipy.sparse.csr_array`: row i holds the pages that page i links to.
+Graph: TypeAlias = Any
+
+
+def link_graph(
+    size: int, sources: Array, targets: Array, weak: Array | None = None, weak_weight: float = 1.0
+) -> Graph:
+    """One edge of weight 1 for each pair of linked pages. A link from a page to itself is no edge.
+
+    An edge whose links are all `weak` gets `weak_weight` instead.
+    """
+    keys = (sources.astype(np.int64) * size + targets) << 1
+    if weak is not None:
+        keys |= weak
+    keys = np.sort(keys[sources != targets])
+    keys = keys[changes(keys >> 1)]
+    rows, columns = np.divmod(keys >> 1, max(size, 1))
+    return graph_from_rows(
+        offsets(np.bincount(rows, minlength=size)), columns, np.where(keys & 1, weak_weight, 1.0)
+    )
+
+
+def graph_from_rows(starts: Array, targets: Array, weights: Array | None = None) -> Graph:
+    from scipy.sparse import csr_array  # slower to load than a small site is to read
+
+    size = len(starts) - 1
+    integer = np.int32 if len(targets) < 2**31 else np.int64
+    weights = np.ones(len(targets)) if weights is None else weights
+    return csr_array((weights, targets.astype(integer), starts.astype(integer)), shape=(size, size))
+
+
+def click_depth(graph: Graph, starts: Array) -> Array:
+    """The fewest links from any of `starts` to each page, or -1 where there is no way."""
+    depth = np.full(graph.shape[0], -1)
+    front, clicks = starts, 0
+    while len(front):
+        depth[front] = clicks
+        reached = graph.indices[ranges(graph.indptr[front], graph.indptr[front + 1] - graph.indptr[front])]
+        front, clicks = distinct(reached[depth[reached] < 0]), clicks + 1
+    return depth

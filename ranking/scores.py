@@ -1,0 +1,52 @@
+"""The offline job: every score that the link graph gives a page, whatever the query."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crawler.arrays import Array
+from crawler.records import NAVIGATION
+from crawler.site import Site
+from ranking.graph import Graph, click_depth, graph_from_rows, link_graph
+from ranking.pagerank import pagerank
+from ranking.trust import MENU_WEIGHT, trust
+
+_MIN_REACH = 2  # entry pages that lead to fewer other pages say nothing about the rest
+
+
+@dataclass(frozen=True)
+class LinkScores:
+    pagerank: Array
+    iterations: int
+    trusted: Array  # the pages that trust flows from
+    trust: Array
+    voice: Array
+    standing: Array
+
+
+def site_graph(site: Site) -> Graph:
+    """The site's edges. Those made only by menus weigh less, for trust but not for plain PageRank."""
+    links = site.links
+    listed = links.source < len(site)
+    return link_graph(
+        len(site),
+        links.source[listed],
+        links.target[listed],
+        links.flags[listed] & NAVIGATION > 0,
+        MENU_WEIGHT,
+    )
+
+
+def trusted_by_default(graph: Graph, entries: list[int]) -> list[int]:
+    """The entry pages, or every page if they lead nowhere (their menu may need JavaScript)."""
+    reached = np.count_nonzero(click_depth(graph, np.array(entries, np.int64)) >= 0)
+    return entries if reached - 1 >= _MIN_REACH else list(range(graph.shape[0]))
+
+
+def link_scores(graph: Graph, teleport: float, trusted: list[int]) -> LinkScores:
+    plain = pagerank(graph_from_rows(graph.indptr, graph.indices), teleport)
+    pages = np.array(trusted, np.int64)
+    believed = trust(graph, teleport, pages)
+    return LinkScores(
+        plain.scores, plain.iterations, pages, believed.scores, believed.voice, believed.standing
+    )

@@ -1,0 +1,34 @@
+"""Queries, scoring, evaluation, the build's sequence and the interfaces.
+
+>>> import search
+>>> search.build(["mirror/"], "inlink-index")
+>>> search.Engine.open("inlink-index").search("ferry times").hits[0].url
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from crawler.errors import InlinkError
+    from search.builder import build, rerank
+    from search.comparison import compare
+    from search.engine import Engine
+    from search.weights import Weights
+
+__all__ = ["Engine", "InlinkError", "Weights", "build", "compare", "rerank"]
+
+# Loaded on first use: searching must not wait for the parsers and SciPy.
+_HOMES = {
+    "Engine": "search.engine",
+    "InlinkError": "crawler.errors",
+    "Weights": "search.weights",
+    "build": "search.builder",
+    "compare": "search.comparison",
+    "rerank": "search.builder",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'search' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

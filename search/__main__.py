@@ -1,0 +1,8 @@
+"""`python -m search` is the `inlink` command."""
+
+import sys
+
+from search.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

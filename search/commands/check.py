@@ -1,0 +1,23 @@
+"""`inlink check`"""
+
+from argparse import ArgumentParser, Namespace
+
+from indexer.reader import Index
+from search import commands
+from search.terminal import counted, plain, print_json
+
+
+def configure(parser: ArgumentParser) -> None:
+    commands.add_index(parser)
+    commands.add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    index = Index.open(options.index)
+    index.verify()
+    files = index.manifest.files
+    if options.json:
+        print_json({"ok": True, "pages": index.size, "files": len(files), "bytes": sum(files.values())})
+    else:
+        size = f"{counted(sum(files.values()), 'byte')} in {len(files)} files"
+        print(f"{plain(str(options.index))} is whole: {counted(index.size, 'page')}, {size}.")

@@ -1,0 +1,72 @@
+"""Finishes a query with the titles and anchors that have its words."""
+
+import re
+
+import numpy as np
+
+from crawler.arrays import Array, distinct
+from indexer.fields import VOTES, Field
+from indexer.reader import Index
+from indexer.words import fold
+from search.pages import best
+from search.query import parse
+from search.ranker import Ranker
+from search.terms import Form
+
+_LOOKED_AT = 3  # names for each completion wanted, since many are the same
+_MAX_POSTINGS = 2000  # the best of a word's postings; one letter can have millions
+_LONGEST = 80  # characters
+_TITLE_VOTES = 1.0
+_TITLE_PARTS = re.compile(r"\s+[-–—|·»]\s+")  # "json — JSON encoder — Python documentation"
+
+
+def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
+    """Names that have the words typed so far, the last of them perhaps unfinished."""
+    words = [fold(word.text) for clause in parse(text).clauses for word in clause.words]
+    if not words or limit <= 0:
+        return []
+    lexicon = ranker.lexicon
+    forms = [*map(lexicon.exactly, words[:-1]), lexicon.starting_with(words[-1])]
+    pages, units = _names_with(index, ranker, forms)
+    votes = VOTES.take(index["unit.votes"].take(units))
+    is_title = votes == 0
+    lengths = index["unit.name_lengths"].take(2 * units)
+    # Well attested, and not much longer than what was typed.
+    worth = (
+        np.where(is_title, _TITLE_VOTES, votes) + np.minimum(index["page.standing"].take(pages), 1)
+    ) / np.sqrt(lengths)
+    found: dict[str, str] = {}
+    for place in best(worth, _LOOKED_AT * limit).tolist():
+        page = int(pages[place])
+        name = index.titles[page] if is_title[place] else index.anchors(page, [int(units[place])])[0].text
+        for piece in [*_TITLE_PARTS.split(name), name]:
+            folded = " ".join(map(fold, piece.split()))
+            if len(piece) <= _LONGEST and all(word in folded for word in words):
+                found.setdefault(folded.strip("()"), piece)
+                break
+    typed = " ".join(map(fold, text.split()))
+    return [found[name] for name in sorted(found, key=lambda name: not name.startswith(typed))][:limit]
+
+
+def _names_with(index: Index, ranker: Ranker, words: list[list[Form]]) -> tuple[Array, Array]:
+    """The page and unit of each title and anchor that has all these words."""
+    reader, starts = ranker.reader, index["unit.start"]
+    lists = [reader.fetch_fields(reader.spans([forms]), (Field.TITLE, Field.ANCHOR)) for forms in words]
+    has_all = np.logical_and.reduce(
+        [np.bincount(postings.page, minlength=index.size) > 0 for postings in lists]
+    )
+    last = lists[-1].where(has_all.take(lists[-1].page).nonzero()[0])
+    worth = np.where(last.votes > 0, VOTES.take(last.votes), _TITLE_VOTES) + index["page.standing"].take(
+        last.page
+    )
+    lists[-1] = last.where(best(worth, _MAX_POSTINGS))
+    has_all = np.bincount(lists[-1].page, minlength=index.size) > 0
+    common = None
+    for postings in lists:
+        postings = postings.where(has_all.take(postings.page).nonzero()[0])
+        positions = reader.positions(postings, postings.count_.astype(np.int64))
+        units = distinct(starts.searchsorted(np.sort(positions).astype(starts.dtype), "right") - 1)
+        common = units if common is None else np.intersect1d(common, units, assume_unique=True)
+    assert common is not None
+    page_units = index["page.units"]
+    return page_units.searchsorted(common.astype(page_units.dtype), "right") - 1, common

@@ -1,0 +1,130 @@
+"""The library's front door: open an index, and search it."""
+
+import os
+import re
+from urllib.parse import quote
+
+import numpy as np
+
+from crawler.errors import InlinkError
+from indexer.reader import Index
+from search.explain import explain as explain_hit
+from search.pages import MODELS, Ranking
+from search.query import Query, parse
+from search.ranker import Ranked, Ranker
+from search.results import Hit, Results
+from search.snippets import Snippet, Snippets
+from search.spelling import Speller
+from search.weights import DEFAULT_WEIGHTS, WeightChanges, Weights
+
+_PLAIN_FRAGMENT = re.compile(r"[\w.:()%,=-]*", re.ASCII)
+
+
+class Engine:
+    """Searches the index as it was when opened, whatever happens to its folder. Threads may share one."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.ranker = Ranker(index)
+        self._speller, self._snippets = Speller(index, self.ranker.lexicon), Snippets(index)
+
+    @classmethod
+    def open(cls, index: str | os.PathLike[str]) -> "Engine":
+        return cls(Index.open(index))
+
+    def refreshed(self) -> "Engine":
+        """An engine on the folder's newest index; this one if nothing has changed, or nothing else opens."""
+        try:
+            return self if self.index.is_current() else Engine.open(self.index.folder)
+        except (InlinkError, OSError):
+            return self
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        anchors: bool = True,
+        pagerank: bool = True,
+        *,
+        offset: int = 0,
+        model: str = "bm25f",
+        weights: WeightChanges = None,
+        explain: bool = False,
+        correct: bool = True,
+        snippets: bool = True,
+    ) -> Results:
+        """The hits from rank `offset + 1` on. Without `snippets`, hits link to the top of their pages."""
+        if limit < 0 or offset < 0:
+            raise InlinkError("limit and offset cannot be negative")
+        ranking = ranking_for(model, weights, anchors, pagerank)
+        parsed, corrected = self.understand(query, correct)
+        ranked = self.ranker.rank(parsed.clauses, ranking, offset + limit)
+        hits = self.hits(ranked, ranking, range(offset, offset + limit), snippets)
+        if explain:
+            for hit in hits:
+                hit.explanation = explain_hit(self.index, self.ranker, ranked, ranking, hit.rank - 1)
+        return Results(query, corrected, ranked.total, hits, ranked.is_estimate, parsed.truncated)
+
+    def hits(self, ranked: Ranked, ranking: Ranking, wanted: range, snippets: bool = True) -> list[Hit]:
+        shown = range(wanted.start, min(wanted.stop, len(ranked.pages)))
+        cuts = self._cut(ranked, shown, ranking) if snippets else [Snippet("", "", "", [])] * len(shown)
+        index, hits = self.index, []
+        for number, (fragment, heading, text, highlights) in zip(shown, cuts, strict=True):
+            page = ranked.pages[number]
+            url = f"{index.url(page)}#{_escaped(fragment)}" if fragment else index.url(page)
+            hits.append(
+                Hit(
+                    number + 1,
+                    index.ids[page],
+                    url,
+                    index.title(page),
+                    text,
+                    ranked.scores[number],
+                    heading,
+                    highlights,
+                )
+            )
+        return hits
+
+    def understand(self, query: str, correct: bool = True) -> tuple[Query, str | None]:
+        """The parsed query, and its corrected text if it had typos."""
+        parsed = parse(query)
+        corrected = self._speller.corrected(query, parsed.clauses) if correct else None
+        return parse(corrected) if corrected else parsed, corrected
+
+    def _cut(self, ranked: Ranked, shown: range, ranking: Ranking) -> list[Snippet]:
+        if not shown:
+            return []
+        pages, sections, rows = (
+            ranked.pages[shown.start : shown.stop],
+            ranked.sections,
+            ranked.rows[shown.start : shown.stop],
+        )
+        if not sections or len(rows) < len(pages):  # step two has not looked at all of these
+            ordered = np.sort(pages)
+            sections = self.ranker.sections.best(
+                ordered, ranked.postings, ranked.terms, ranked.shares, ranking.weights, ranking.anchors
+            )
+            rows = ordered.searchsorted(pages).tolist()
+        places = [
+            (page, sections.unit[row], sections.focus[row]) for page, row in zip(pages, rows, strict=True)
+        ]
+        return self._snippets.cut(places, sections.matches, sections.widths)
+
+    def suggest(self, text: str, limit: int = 8) -> list[str]:
+        """Ways to finish a query, from titles and anchors."""
+        from search.completion import complete
+
+        return complete(self.index, self.ranker, text, limit)
+
+
+def ranking_for(model: str, weights: WeightChanges, anchors: bool, pagerank: bool) -> Ranking:
+    if model not in MODELS:
+        raise InlinkError(f"there is no model {model!r}; choose {' or '.join(MODELS)}")
+    if not isinstance(weights, Weights):
+        weights = DEFAULT_WEIGHTS.overridden(weights) if weights else DEFAULT_WEIGHTS
+    return Ranking(model, weights, bool(anchors), bool(pagerank))
+
+
+def _escaped(fragment: str) -> str:
+    return fragment if _PLAIN_FRAGMENT.fullmatch(fragment) else quote(fragment, safe="/?:@!$&'()*+,;=%")

@@ -1,0 +1,170 @@
+"""Step one: a cheap score for every page that matches, from counts alone."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from crawler.arrays import Array, distinct
+from indexer.fields import FIRST_PROSE_FIELD, TFIDF_WEIGHTS, VOTES, Field, log_tf
+from indexer.reader import Index
+from search.postings import PostingReader, Postings
+from search.weights import Weights
+
+MODELS = ("bm25f", "tfidf")
+_TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
+_SPARSE = 24  # with this many times more cells than postings, number the matching pages afresh
+
+
+class Ranking(NamedTuple):
+    """How to score."""
+
+    model: str
+    weights: Weights
+    anchors: bool
+    pagerank: bool
+
+
+class PageScores(NamedTuple):
+    pages: Array  # those that match, in order
+    total: Array
+    link: Array
+    # For the explanation: term frequencies by term and column, and each page's column.
+    own: Array
+    called: Array
+    columns: Array
+
+
+class PageScorer:
+    def __init__(self, index: Index, reader: PostingReader) -> None:
+        self._size, self._bits = index.size, reader.page_bits
+        self._lengths = index["page.lengths"]
+        self._mean_lengths = np.maximum(index["field.words"] / index.size, 1)
+        self._norms, self._standing = index["page.norms"].reshape(-1, 2), index["page.standing"]
+        self._table: tuple[Weights, Array] | None = None
+
+    def shares(self, weights: list[float], pages: list[int], model: str) -> Array:
+        """Each term's part in the query, from its own weight and its rarity."""
+        size, pairs = self._size, zip(weights, pages, strict=True)
+        if model == "tfidf":
+            # Smoothed, or a word that every page has would match none of them.
+            rarity = [weight * math.log((size + 1) / count) for weight, count in pairs]
+            total = math.hypot(*rarity)
+        else:
+            rarity = [weight * math.log((size + 1) / (count + 0.5)) for weight, count in pairs]
+            total = sum(rarity)  # a fixed scale for all that is added to this score
+        return np.array([share / total for share in rarity])
+
+    def score(self, postings: Postings, shares: Array, ranking: Ranking, allowed: Array | None) -> PageScores:
+        pages, column, width = None, postings.page, self._size
+        if len(column) * _SPARSE < len(shares) * width:
+            pages = distinct(column)
+            column, width = pages.searchsorted(column), len(pages)
+        cell = postings.term * width + column
+        own = np.bincount(cell, self.frequencies(postings, ranking), len(shares) * width).reshape(
+            len(shares), width
+        )
+        called = np.zeros(own.shape)
+        if ranking.anchors:
+            voted = postings.votes.nonzero()[0]
+            # The best form rather than their sum, or varied wording would multiply a farm's one vote.
+            np.maximum.at(called.ravel(), cell.take(voted), self.vote_frequencies(postings, voted, ranking))
+        text = np.add.reduce(self.term_scores(own, called, shares, ranking))
+        matches = text > 0
+        if allowed is not None:
+            matches &= allowed if pages is None else allowed.take(pages)
+        columns = matches.nonzero()[0]
+        pages = columns if pages is None else pages.take(columns)
+        link = self.link_scores(pages, ranking)
+        return PageScores(
+            pages, text.take(columns) * self.page_factors(pages, ranking) + link, link, own, called, columns
+        )
+
+    def without_words(self, allowed: Array, ranking: Ranking) -> PageScores:
+        """For a query of filters alone."""
+        pages = allowed.nonzero()[0]
+        link, nothing = self.link_scores(pages, ranking), np.zeros((0, 1))
+        return PageScores(pages, link, link, nothing, nothing, np.zeros_like(pages))
+
+    def frequencies(self, postings: Postings, ranking: Ranking) -> Array:
+        """What each posting of the page's own text counts for."""
+        if ranking.model == "tfidf":
+            field = postings.slot >> self._bits
+            return np.where(field == Field.ANCHOR, 0, postings.count_ * TFIDF_WEIGHTS.take(field))
+        if self._size > _TABLE_PAGES:
+            factors = self._slot_factors(postings.slot, ranking.weights)
+        else:
+            table = self._table
+            if not table or table[0] != ranking.weights:
+                table = self._table = (
+                    ranking.weights,
+                    self._slot_factors(np.arange(len(Field) << self._bits), ranking.weights),
+                )
+            factors = table[1].take(postings.slot)
+        factors *= postings.count_
+        factors *= postings.weight
+        return factors
+
+    def vote_frequencies(self, postings: Postings, voted: Array, ranking: Ranking) -> Array:
+        votes: Array = VOTES.take(postings.votes.take(voted))
+        if ranking.model == "tfidf":
+            return votes * float(TFIDF_WEIGHTS[Field.ANCHOR])
+        votes *= postings.weight.take(voted)
+        return votes * ranking.weights.anchor
+
+    def _slot_factors(self, slots: Array, weights: Weights) -> Array:
+        field = slots >> self._bits
+        lengths = self._lengths.take((slots & ((1 << self._bits) - 1)) * len(Field) + field, mode="clip")
+        return self.length_factors(field, lengths, weights)
+
+    def length_factors(self, field: Array, lengths: Array, weights: Weights) -> Array:
+        """A field's weight, divided by how much longer than usual it is on a page."""
+        b = np.where(np.arange(len(Field)) < FIRST_PROSE_FIELD, weights.name_b, weights.body_b)
+        weight = np.array(weights.by_field)
+        weight[Field.ANCHOR] = 0  # anchors count by their votes
+        factors: Array = weight.take(field) / (
+            (1 - b).take(field) + (b / self._mean_lengths).take(field) * np.maximum(lengths, 1)
+        )
+        return factors
+
+    @staticmethod
+    def term_scores(own: Array, called: Array | float, shares: Array, ranking: Ranking) -> Array:
+        """From frequencies by term and page to scores."""
+        if ranking.model == "tfidf":
+            return log_tf(own + called) * shares[:, None]
+        ceiling = ranking.weights.text_ceiling
+        frequency: Array = own * ceiling
+        frequency /= own + ceiling
+        frequency += called
+        frequency /= frequency + ranking.weights.k1
+        frequency *= shares[:, None]
+        return frequency
+
+    def page_factors(self, pages: Array, ranking: Ranking) -> Array | float:
+        """What turns a page's sum of term scores into a cosine, under the model that wants one."""
+        if ranking.model == "tfidf":
+            return np.asarray(1 / self._norms[pages, int(ranking.anchors)].astype(np.float64))
+        return 1.0
+
+    def link_scores(self, pages: Array, ranking: Ranking) -> Array:
+        if not ranking.pagerank:
+            return np.zeros(len(pages))
+        standing = self._standing.take(pages).astype(np.float64)
+        standing /= standing + ranking.weights.link_standing
+        standing *= self.link_bound(ranking)
+        return standing
+
+    @staticmethod
+    def link_bound(ranking: Ranking) -> float:
+        return ranking.pagerank * (
+            ranking.weights.tfidf_link if ranking.model == "tfidf" else ranking.weights.link
+        )
+
+
+def best(scores: Array, count: int) -> Array:
+    """The places of the highest scores, highest first. Of equal scores the earlier comes first."""
+    if len(scores) <= 4 * count:
+        return (-scores).argsort(kind="stable")[:count]
+    cut = len(scores) - count
+    leaders: Array = (scores >= np.partition(scores, cut)[cut]).nonzero()[0]
+    return leaders[(-scores[leaders]).argsort(kind="stable")[:count]]

@@ -1,0 +1,58 @@
+"""What a search returns. The JSON output is these objects, field for field."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class Part:
+    """One of the terms that a score is the sum of."""
+
+    name: str
+    score: float
+    detail: str = ""
+
+
+@dataclass(slots=True)
+class AnchorEvidence:
+    """An anchor of the page that has words of the query."""
+
+    text: str
+    fragment: str
+    votes: float
+    source_count: int
+    sources: list[str]  # the ids of the most trusted few
+
+
+@dataclass(slots=True)
+class Explanation:
+    parts: list[Part]
+    anchors: list[AnchorEvidence]
+
+
+@dataclass(slots=True)
+class Hit:
+    rank: int
+    id: str
+    url: str  # opens the page at its best section
+    title: str
+    snippet: str  # plain text
+    score: float
+    section: str = ""  # the best section's heading; empty for the top of the page
+    highlights: list[tuple[int, int]] = field(
+        default_factory=list
+    )  # (start, stop) in the snippet's characters
+    explanation: Explanation | None = None
+
+
+@dataclass(slots=True)
+class Results:
+    query: str
+    corrected: str | None  # what was searched for instead
+    total: int
+    hits: list[Hit]
+    total_is_estimate: bool = False
+    truncated: bool = False  # the query was too long, and its end was left out
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)

@@ -1,0 +1,92 @@
+"""Every weight of the ranking formula. `docs/ranking.md` shows where each one acts."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+from crawler.errors import InlinkError
+
+
+class Weights(NamedTuple):
+    # What one occurrence counts for in each field; for anchors, one vote.
+    title: float = 6.0
+    heading: float = 1.0
+    url: float = 6.0
+    fragment: float = 0.3
+    anchor: float = 3.0
+    body: float = 0.5
+    listing: float = 0.1
+    template: float = 0.01
+
+    # BM25F. The higher `k1`, the longer repetition keeps paying; `*_b` is the length normalisation.
+    k1: float = 6.0
+    name_b: float = 0.4
+    body_b: float = 0.6
+    text_ceiling: float = 30.0  # the most that a page's own text can count for. Anchors have no ceiling
+
+    # Other forms of a query word, beside the word as typed.
+    inflection: float = 0.8
+    inside_name: float = 0.5  # "cache" in SHOP_CACHE_LIMIT
+
+    # Terms that a query implies, beside the words in it.
+    part: float = 0.3  # "shop", "cache" and "limit"
+    pair: float = 1.0  # "os.path"
+    stop_word: float = 0.1
+
+    # The best section's own BM25 score.
+    section: float = 0.35
+    section_heading: float = 3.0
+    section_fragment: float = 1.0
+    section_k1: float = 1.5
+    section_b: float = 0.5
+
+    # A name that equals the query. A partial match earns the share of the query that it has, times
+    # the share of the name that this is, each raised to its power.
+    whole_title: float = 0.1
+    whole_heading: float = 0.1
+    whole_url: float = 0.1
+    whole_fragment: float = 0.1
+    whole_anchor: float = 0.4
+    whole_anchor_votes: float = 2.0  # that earn half of it
+    query_share_power: float = 2.0
+    name_share_power: float = 1.0
+
+    proximity: float = 0.1
+    proximity_k1: float = 1.0
+
+    # The link term's upper bound under each model, and the standing that earns half of it.
+    link: float = 0.1
+    tfidf_link: float = 0.05
+    link_standing: float = 0.3
+
+    def overridden(self, changes: Mapping[str, float]) -> "Weights":
+        for name, value in changes.items():
+            if name not in self._fields:
+                raise InlinkError(f"there is no weight {name!r}; choose from {', '.join(self._fields)}")
+            if name.endswith("_b"):
+                allowed, wanted = 0 <= value <= 1, "from 0 to 1"
+            elif name.endswith(("k1", "_ceiling", "_votes", "_standing")):
+                allowed, wanted = 0 < value < math.inf, "above 0"
+            else:
+                allowed, wanted = 0 <= value < math.inf, "0 or more"
+            if not allowed:
+                raise InlinkError(f"the weight {name} must be {wanted}, not {value:g}")
+        return self._replace(**changes)
+
+    @property
+    def by_field(self) -> tuple[float, ...]:
+        """In the order of `indexer.fields.Field`."""
+        return (
+            self.title,
+            self.heading,
+            self.url,
+            self.fragment,
+            self.anchor,
+            self.body,
+            self.listing,
+            self.template,
+        )
+
+
+DEFAULT_WEIGHTS = Weights()
+WeightChanges: TypeAlias = Weights | Mapping[str, float] | None
