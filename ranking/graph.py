@@ -17,15 +17,21 @@ def link_graph(
 
     An edge whose links are all `weak` gets `weak_weight` instead.
     """
+    starts, columns, is_weak = edge_rows(size, sources, targets, weak)
+    return graph_from_rows(starts, columns, np.where(is_weak, weak_weight, 1.0))
+
+
+def edge_rows(
+    size: int, sources: Array, targets: Array, weak: Array | None = None
+) -> tuple[Array, Array, Array]:
+    """Where each page's edges start, their targets, and which of them are made of `weak` links alone."""
     keys = (sources.astype(np.int64) * size + targets) << 1
     if weak is not None:
         keys |= weak
     keys = np.sort(keys[sources != targets])
     keys = keys[changes(keys >> 1)]
     rows, columns = np.divmod(keys >> 1, max(size, 1))
-    return graph_from_rows(
-        offsets(np.bincount(rows, minlength=size)), columns, np.where(keys & 1, weak_weight, 1.0)
-    )
+    return offsets(np.bincount(rows, minlength=size)), columns, keys & 1 > 0
 
 
 def graph_from_rows(starts: Array, targets: Array, weights: Array | None = None) -> Graph:

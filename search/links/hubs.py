@@ -1,0 +1,90 @@
+"""Hubs and authorities, of the whole graph or of the pages around a query."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from crawler.arrays import Array
+from ranking.hits import Edges, base_set, hits
+from search.links.named import NamedGraph, leaders
+
+if TYPE_CHECKING:
+    from search.engine import Engine
+
+ROOT_PAGES = 30
+_NEGLIGIBLE = 1e-9  # what is left of a score that tends to 0
+
+
+class Subgraph(NamedTuple):
+    """What HITS runs on."""
+
+    graph: NamedGraph
+    pages: Array  # the page of `graph` that each number in `edges` stands for
+    edges: Edges
+    root: int | None = None  # the number of pages that the query found
+    corrected: str | None = None
+
+
+@dataclass(frozen=True)
+class HitsPage:
+    id: str
+    title: str
+    url: str
+    hub: float
+    authority: float
+
+
+@dataclass(frozen=True)
+class HubsAndAuthorities:
+    iterations: int
+    converged: bool
+    corrected: str | None  # the query, if it had typos
+    root: int | None  # pages that the query found
+    base: int  # pages scored
+    links: int  # between them
+    pages: list[HitsPage]  # the best by either score, in order of authority
+    authorities: list[HitsPage]  # none that scores 0, and none at all without links
+    hubs: list[HitsPage]
+
+
+def whole_graph(graph: NamedGraph, menus: bool = False) -> Subgraph:
+    """Links that only menus make are left out, unless they are asked for or there are no others."""
+    kept = slice(None) if menus or graph.in_menu.all() else ~graph.in_menu
+    return Subgraph(graph, np.arange(graph.size), Edges(graph.size, graph.sources[kept], graph.targets[kept]))
+
+
+def around_query(graph: NamedGraph, engine: "Engine", query: str, menus: bool = False) -> Subgraph:
+    """The query's best pages and their neighbours. `graph` must be of the engine's index."""
+    results = engine.search(query, ROOT_PAGES, snippets=False)
+    root = np.array([engine.index.page_of(hit.id) for hit in results.hits], np.int64)
+    return Subgraph(graph, *base_set(whole_graph(graph, menus).edges, root), len(root), results.corrected)
+
+
+def hubs_and_authorities(subgraph: Subgraph, limit: int = 10) -> HubsAndAuthorities:
+    graph, pages, edges, root, corrected = subgraph
+    last = hits(edges)
+
+    def listed(places: list[int]) -> list[HitsPage]:
+        return [
+            HitsPage(*graph.described(int(pages[at])), float(last.hubs[at]), float(last.authorities[at]))
+            for at in places
+        ]
+
+    def best_by(scores: Array) -> list[HitsPage]:
+        return listed(
+            [at for at in leaders(scores, limit) if scores[at] > _NEGLIGIBLE and len(edges.sources)]
+        )
+
+    either = np.sort(np.array(leaders(np.maximum(last.authorities, last.hubs), limit), np.int64))
+    return HubsAndAuthorities(
+        last.number,
+        last.is_settled,
+        corrected,
+        root,
+        edges.size,
+        len(edges.sources),
+        listed(either[leaders(last.authorities[either], limit)].tolist()),
+        best_by(last.authorities),
+        best_by(last.hubs),
+    )
