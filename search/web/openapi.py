@@ -1,0 +1,83 @@
+"""The API's OpenAPI description, made from the parameters and result classes that the API itself uses."""
+
+from dataclasses import dataclass, is_dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from crawler.version import __version__
+from search.comparison import Comparison
+from search.results import Results
+from search.web import parameters as given
+from search.web.profiles import Profile
+
+_SIMPLE_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
+
+
+@dataclass
+class Suggestions:
+    query: str
+    suggestions: list[str]
+
+
+@dataclass
+class Error:
+    error: str
+
+
+_RANKING = given.QUERY, given.LIMIT, given.PAGERANK, given.MODEL
+_OPERATIONS: dict[str, tuple[str, type, tuple[given.Parameter[Any], ...]]] = {
+    "search": (
+        "Search, as `inlink search --json` does",
+        Results,
+        (*_RANKING, given.OFFSET, given.ANCHORS, given.EXPLAIN, given.CORRECT),
+    ),
+    "suggest": ("Ways to finish a query", Suggestions, (given.QUERY, given.LIMIT)),
+    "compare": ("The rankings with and without anchor text", Comparison, _RANKING),
+    "page": ("One page's text, link scores, anchors and neighbours", Profile, (given.PAGE_ID, given.LIMIT)),
+}
+
+
+@cache
+def description() -> dict[str, Any]:
+    classes: dict[str, Any] = {}
+
+    def answer(meaning: str, result: type) -> dict[str, Any]:
+        return {"description": meaning, "content": {"application/json": {"schema": _schema(result, classes)}}}
+
+    paths = {
+        f"/api/{name}": {
+            "get": {
+                "operationId": name,
+                "summary": summary,
+                "parameters": list(map(_parameter, parameters)),
+                "responses": {"200": answer(summary, result), "4XX": answer("A mistake", Error)},
+            }
+        }
+        for name, (summary, result, parameters) in _OPERATIONS.items()
+    }
+    info = {"title": "inlink", "version": __version__}
+    return {"openapi": "3.1.0", "info": info, "paths": paths, "components": {"schemas": classes}}
+
+
+def _parameter(parameter: given.Parameter[Any]) -> dict[str, Any]:
+    required = parameter.default is None
+    return {
+        "name": parameter.name,
+        "in": "query",
+        "description": parameter.description,
+        "required": required,
+        "schema": parameter.schema() | ({} if required else {"default": parameter.default}),
+    }
+
+
+def _schema(hint: Any, classes: dict[str, Any]) -> dict[str, Any]:
+    """The JSON schema of a type. Those of the dataclasses within it are added to `classes`."""
+    if isinstance(hint, type) and is_dataclass(hint):
+        fields = {name: _schema(field, classes) for name, field in get_type_hints(hint).items()}
+        classes[hint.__name__] = {"type": "object", "properties": fields, "required": list(fields)}
+        return {"$ref": f"#/components/schemas/{hint.__name__}"}
+    parts = [_schema(part, classes) for part in get_args(hint)]
+    if get_origin(hint) is UnionType:
+        return {"anyOf": parts}
+    return {"type": "array", "items": parts[0]} if parts else {"type": _SIMPLE_TYPES[hint]}

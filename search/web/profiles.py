@@ -1,0 +1,36 @@
+"""What `/api/page` tells of one page."""
+
+from dataclasses import dataclass
+
+from crawler.records import LINK_LINE, SECTION
+from indexer.reader import Index
+from search.links import NamedGraph, Neighbourhood, neighbourhood
+from search.web.addresses import opening
+
+
+@dataclass(frozen=True)
+class Section:
+    fragment: str
+    heading: str
+    blocks: list[str]
+
+
+@dataclass(frozen=True)
+class Profile(Neighbourhood):
+    open: str  # the address that opens the page from a browser, as a hit's link does
+    sections: list[Section]
+
+
+def profile(index: Index, graph: NamedGraph, page: int, limit: int) -> Profile:
+    links = vars(neighbourhood(graph, page, limit))
+    return Profile(**links, open=opening(index, index.ids[page]), sections=stored_sections(index, page))
+
+
+def stored_sections(index: Index, page: int) -> list[Section]:
+    """The first stands for the page itself, with its title as the heading."""
+    sections = []
+    for number, section in enumerate(index.text(page).split(SECTION)[1:]):
+        fragment, heading, *lines = section.split("\n")
+        blocks = [line.removeprefix(LINK_LINE) for line in lines if line]
+        sections.append(Section(fragment if number else "", heading, blocks))
+    return sections

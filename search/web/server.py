@@ -1,0 +1,61 @@
+"""Puts the application on a port, and keeps it there until interrupted."""
+
+import asyncio
+import errno
+import ipaddress
+import signal
+from collections.abc import Collection
+
+from aiohttp import web
+
+from crawler.errors import InlinkError
+from search.engine import Engine
+from search.terminal import counted, tell
+from search.web.app import make_app
+
+_LONGEST_LINE = 2**15  # of a request: room for the longest query, with every character escaped
+_SECONDS_TO_FINISH = 1  # for the requests under way when the server is stopped
+
+
+async def serve(engine: Engine, host: str, port: int, allowed_hosts: Collection[str]) -> None:
+    if not host:  # which asyncio would take for every address
+        raise InlinkError("--host is empty; give an address, or leave it out for 127.0.0.1")
+    stopped = asyncio.Event()
+    for stop in signal.SIGINT, signal.SIGTERM:
+        asyncio.get_running_loop().add_signal_handler(stop, stopped.set)
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, port)
+    except (OSError, UnicodeError):
+        raise InlinkError(f"--host {host} is not a known name; give an address of this machine") from None
+    private = all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
+    app = make_app(engine, [host, *allowed_hosts] if private or allowed_hosts else None)
+    runner = web.AppRunner(
+        app,
+        access_log=None,
+        max_line_size=_LONGEST_LINE,
+        max_field_size=_LONGEST_LINE,
+        shutdown_timeout=_SECONDS_TO_FINISH,
+    )
+    await runner.setup()
+    try:
+        await _listen(runner, host, port)
+        address = f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}/"
+        tell(f"Serving {counted(engine.index.size, 'page')} at {address} (Ctrl-C stops)")
+        if not private:
+            tell("There is no login: whoever can reach this address can read every indexed page.")
+        await stopped.wait()
+    finally:
+        await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
+    try:
+        await web.TCPSite(runner, host, port).start()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            message = f"port {port} is in use; choose another with --port N, or --port 0 for any free one"
+        elif error.errno == errno.EACCES:
+            message = f"port {port} needs special rights; choose one above 1023 with --port N"
+        else:
+            message = f"cannot listen on {host}; give --host an address of this machine"
+        raise InlinkError(message) from None
