@@ -38,7 +38,6 @@ class IndexFolder:
         _sync(draft)
         draft.replace(self.path / MANIFEST)
         _sync(self.path)
-        shutil.rmtree(self.journal, ignore_errors=True)
 
     def sweep(self) -> None:
         """Remove whatever this or an earlier writer left that the manifest does not name."""
@@ -72,6 +71,7 @@ def writing(path: Path) -> Iterator[IndexFolder]:
             folder.sweep()
             folder.scratch.mkdir(parents=True)
             yield folder
+            shutil.rmtree(folder.journal, ignore_errors=True)  # also if there was nothing to commit
         finally:
             folder.sweep()
             with suppress(OSError):
