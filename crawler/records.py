@@ -49,6 +49,7 @@ class Record:
     location: str = ""  # the path below its source folder, percent-encoded; empty for a URL
     checksum: int = 0  # of what it was made from
     stamp: str = ""  # what tells its source that it is unchanged: file metadata, ETag, Last-Modified
+    follow: str = ""  # the URLs that a live crawl goes on to, a line each
 
 
 class Skip(NamedTuple):

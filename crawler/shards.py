@@ -12,7 +12,7 @@ from crawler.arrays import Array, Numbering, digest, digests, narrow, offsets
 from crawler.records import Kind, Record
 from crawler.textstore import TextStore, text_store
 
-_STRING_FIELDS = ("id", "host", "title", "language", "pointer", "reason", "location", "stamp")
+_STRING_FIELDS = ("id", "host", "title", "language", "pointer", "reason", "location", "stamp", "follow")
 
 
 def write_shard(folder: Path, records: Iterable[Record]) -> Path:

@@ -1,0 +1,92 @@
+"""Runs a crawl, and stores what it found."""
+
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from crawler.arrays import batches
+from crawler.errors import InlinkError
+from crawler.live import logins
+from crawler.live.crawl import Crawl
+from crawler.live.fetching import Fetcher, open_session
+from crawler.live.journal import Journal, open_journal
+from crawler.live.pacing import Pacer
+from crawler.live.start import find_start
+from crawler.live.visits import Visit, Visitor
+from crawler.records import Kind, Skip
+from crawler.shards import Shard, StoredRecord, shard_bytes, write_shard
+from crawler.sources import CrawlJob, Reading
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_NAMED_IN_A_WARNING = 3
+
+
+@dataclass(frozen=True)
+class LiveSite:
+    location: str
+
+    def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
+        if not all(_HEADER_NAME.fullmatch(name) and text.isprintable() for name, text in job.headers.items()):
+            raise InlinkError("a header cannot be sent as given; write it as one line, 'Name: value'")
+        with open_journal(job, self.location) as journal:
+            crawl, stopped = asyncio.run(self._crawl(job, journal, previous))
+            reading = _stored(crawl.visits, journal, job)
+            reading.entries = [self.location]
+            reading.skips += map(Skip._make, crawl.cut.items())
+            logins.check_losses(self.location, previous, reading)
+            if not any(visit.kind <= Kind.FILE for visit in crawl.visits.values()):
+                journal.clear()  # the build will end in an error, and the next must look again
+        reading.skips += [Skip(url, visit.reason) for url, visit in crawl.visits.items() if visit.failed]
+        if stopped:
+            reading.warnings.append(
+                f"the crawl of {self.location} is incomplete: {stopped}; run it again later"
+            )
+        reading.warnings += _kept_copies(crawl.visits)
+        return reading
+
+    async def _crawl(
+        self, job: CrawlJob, journal: Journal, previous: Mapping[str, StoredRecord]
+    ) -> tuple[Crawl, str]:
+        """The finished crawl, and why it stopped making requests, if it did."""
+        pacer = Pacer(job.options.delay)
+        job.workers.progress("fetching", 0, None)
+        # One thread, as PDFium demands, keeps a long parse from passing for a silent server.
+        with ThreadPoolExecutor(1) as parser:
+            async with open_session() as session:
+                fetcher = Fetcher(session, pacer, self.location, job.headers)
+                visitor = Visitor(fetcher, journal, parser, job.options, previous)
+                crawl = Crawl(job, visitor, await find_start(self.location, visitor, bool(job.headers)))
+                await crawl.run()
+        return crawl, pacer.stopped
+
+
+def _stored(visits: Mapping[str, Visit], journal: Journal, job: CrawlJob) -> Reading:
+    """The kept records, and the new ones moved from the journal into shards."""
+    reading = Reading({url: visit.kept for url, visit in visits.items() if visit.kept})
+    new = [url for url, visit in visits.items() if not visit.kept and not visit.failed]
+    sizes = np.array([visits[url].size for url in new], np.int64)
+    for start, stop in batches(sizes, shard_bytes(int(sizes.sum()))):
+        path = write_shard(job.scratch, filter(None, map(journal.get, new[start:stop])))
+        reading.records.update((record.id, record) for record in Shard(path).records())
+        job.workers.progress("storing", stop, len(new))
+    return reading
+
+
+def _kept_copies(visits: Mapping[str, Visit]) -> list[str]:
+    """A warning for each reason, since a whole site may fail at once."""
+    by_reason = defaultdict(list)
+    for url, visit in visits.items():
+        if visit.failed and visit.kept and visit.kind is not Kind.SKIPPED:
+            by_reason[visit.reason].append(url)
+    warnings = []
+    for reason, urls in by_reason.items():
+        more = len(urls) - _NAMED_IN_A_WARNING
+        names = ", ".join(urls[:_NAMED_IN_A_WARNING]) + (f" and {more:,} more" if more > 0 else "")
+        remedy = f"; {logins.REMEDY}" if reason in logins.DENIED else ""
+        warnings.append(f"{reason}; the stored copy is kept of {names}{remedy}")
+    return warnings
