@@ -4,7 +4,6 @@ import asyncio
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from search import commands
-from search.engine import Engine
 from search.web.server import serve
 
 
@@ -20,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    asyncio.run(serve(Engine.open(options.index), options.host, options.port, options.allow_host))
+    asyncio.run(serve(options.index, options.host, options.port, options.allow_host))
 
 
 def _port(text: str) -> int:

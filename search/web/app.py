@@ -8,7 +8,6 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from crawler.errors import InlinkError
-from search.engine import Engine
 from search.web import api, links, originals, pages
 from search.web.editions import NEWEST, Newest
 from search.web.responses import html_response, json_response
@@ -17,10 +16,10 @@ _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _PORT = re.compile(r":\d*$")
 
 
-def make_app(engine: Engine, hosts: Collection[str] | None = ()) -> web.Application:
+def make_app(index: Path, hosts: Collection[str] | None = ()) -> web.Application:
     """An application that answers to the loopback names and to `hosts`; with None, to any name."""
     app = web.Application(middlewares=[_gate(hosts)])
-    app[NEWEST] = Newest(engine)
+    app[NEWEST] = Newest(index)
     for module in api, pages, links, originals:
         app.add_routes(module.routes)
     app.router.add_static("/static", Path(__file__).with_name("static"))

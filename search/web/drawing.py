@@ -18,6 +18,11 @@ def marked(hit: Hit) -> Iterator[tuple[str, bool]]:
     yield hit.snippet[done:], False
 
 
+def percent(share: float) -> str:
+    """With two digits that say something, since a page of a large site has a tiny share."""
+    return f"{share:.{max(-math.floor(math.log10(share or 1)) - 1, 1)}%}"
+
+
 class Slope(NamedTuple):
     """A page's way from one ranking to the other. A rank below the lists is drawn just under them."""
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from aiohttp import web
@@ -37,9 +38,11 @@ class Edition:
 
 
 class Newest:
-    def __init__(self, engine: Engine) -> None:
-        self._edition = Edition(engine)
-        self._manifest = os.fspath(engine.index.folder / MANIFEST)
+    """Holds the only lasting reference to an engine, so that an old index's memory and files are let go."""
+
+    def __init__(self, index: Path) -> None:
+        self._edition = Edition(Engine.open(index))
+        self._manifest = os.fspath(self._edition.index.folder / MANIFEST)
         self._seen: tuple[int, ...] = ()
 
     def edition(self) -> Edition:

@@ -27,11 +27,11 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals.update(address=addresses.address, opening=addresses.opening, drawing=drawing)
-_templates.filters.update(counted=counted, grouped="{:,}".format, percent="{:.2%}".format)
+_templates.filters.update(counted=counted, grouped="{:,}".format, percent=drawing.percent)
 
 
 def _fields(result: Any) -> dict[str, Any]:
-    """What `to_json` gives, without its deep copy, which takes half as long as a search."""
+    """What `to_json` gives, without its deep copy, which would be the largest cost after the search."""
     return {name: getattr(result, name) for name in result.__dataclass_fields__}
 
 

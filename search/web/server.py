@@ -5,19 +5,20 @@ import errno
 import ipaddress
 import signal
 from collections.abc import Collection
+from pathlib import Path
 
 from aiohttp import web
 
 from crawler.errors import InlinkError
-from search.engine import Engine
 from search.terminal import counted, tell
 from search.web.app import make_app
+from search.web.editions import NEWEST
 
 _LONGEST_LINE = 2**15  # of a request: room for the longest query, with every character escaped
 _SECONDS_TO_FINISH = 1  # for the requests under way when the server is stopped
 
 
-async def serve(engine: Engine, host: str, port: int, allowed_hosts: Collection[str]) -> None:
+async def serve(index: Path, host: str, port: int, allowed_hosts: Collection[str]) -> None:
     if not host:  # which asyncio would take for every address
         raise InlinkError("--host is empty; give an address, or leave it out for 127.0.0.1")
     stopped = asyncio.Event()
@@ -28,7 +29,7 @@ async def serve(engine: Engine, host: str, port: int, allowed_hosts: Collection[
     except (OSError, UnicodeError):
         raise InlinkError(f"--host {host} is not a known name; give an address of this machine") from None
     private = all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
-    app = make_app(engine, [host, *allowed_hosts] if private or allowed_hosts else None)
+    app = make_app(index, [host, *allowed_hosts] if private or allowed_hosts else None)
     runner = web.AppRunner(
         app,
         access_log=None,
@@ -40,7 +41,7 @@ async def serve(engine: Engine, host: str, port: int, allowed_hosts: Collection[
     try:
         await _listen(runner, host, port)
         address = f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}/"
-        tell(f"Serving {counted(engine.index.size, 'page')} at {address} (Ctrl-C stops)")
+        tell(f"Serving {counted(app[NEWEST].edition().index.size, 'page')} at {address} (Ctrl-C stops)")
         if not private:
             tell("There is no login: whoever can reach this address can read every indexed page.")
         await stopped.wait()
