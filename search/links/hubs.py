@@ -22,6 +22,7 @@ class Subgraph(NamedTuple):
     graph: NamedGraph
     pages: Array  # the page of `graph` that each number in `edges` stands for
     edges: Edges
+    skips_menus: bool
     root: int | None = None  # the number of pages that the query found
     corrected: str | None = None
 
@@ -50,19 +51,22 @@ class HubsAndAuthorities:
 
 def whole_graph(graph: NamedGraph, menus: bool = False) -> Subgraph:
     """Links that only menus make are left out, unless they are asked for or there are no others."""
-    kept = slice(None) if menus or graph.in_menu.all() else ~graph.in_menu
-    return Subgraph(graph, np.arange(graph.size), Edges(graph.size, graph.sources[kept], graph.targets[kept]))
+    skips = not menus and 0 < graph.in_menu.sum() < len(graph.in_menu)
+    kept = ~graph.in_menu if skips else slice(None)
+    edges = Edges(graph.size, graph.sources[kept], graph.targets[kept])
+    return Subgraph(graph, np.arange(graph.size), edges, bool(skips))
 
 
 def around_query(graph: NamedGraph, engine: "Engine", query: str, menus: bool = False) -> Subgraph:
     """The query's best pages and their neighbours. `graph` must be of the engine's index."""
     results = engine.search(query, ROOT_PAGES, snippets=False)
     root = np.array([engine.index.page_of(hit.id) for hit in results.hits], np.int64)
-    return Subgraph(graph, *base_set(whole_graph(graph, menus).edges, root), len(root), results.corrected)
+    whole = whole_graph(graph, menus)
+    return Subgraph(graph, *base_set(whole.edges, root), whole.skips_menus, len(root), results.corrected)
 
 
 def hubs_and_authorities(subgraph: Subgraph, limit: int = 10) -> HubsAndAuthorities:
-    graph, pages, edges, root, corrected = subgraph
+    graph, pages, edges, _, root, corrected = subgraph
     last = hits(edges)
 
     def listed(places: list[int]) -> list[HitsPage]:
