@@ -5,7 +5,7 @@ So every decision, from the limits to the traps, is the same in whatever order t
 
 import asyncio
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Coroutine, Iterable
 
 from crawler.limits import MAX_URL_LENGTH, URL_TOO_LONG
 from crawler.live import logins, traps
@@ -79,11 +79,11 @@ class Crawl:
                 task.cancel()
             await asyncio.gather(*(task for *_, task in ahead), return_exceptions=True)
 
-    async def _visit(self, url: str, redirects: int) -> Visit:
+    def _visit(self, url: str, redirects: int) -> Coroutine[None, None, Visit]:
         plain = traps.without_session(url)
         # Some servers answer the plain address with nothing but a redirect to one with a session.
         insisted = redirects and plain in self.visits and self.visits[plain].kind is Kind.REDIRECT
-        return await self._visitor.visit(url) if plain == url or insisted else self._visitor.alias(url, plain)
+        return self._visitor.visit(url) if plain == url or insisted else self._visitor.alias(url, plain)
 
     def _take_up(self, url: str, visit: Visit, redirects: int) -> None:
         self.visits[url] = visit._replace(follow=[])

@@ -86,7 +86,7 @@ class Visitor:
             else _of(record)
         )
 
-    def alias(self, url: str, destination: str) -> Visit:
+    async def alias(self, url: str, destination: str) -> Visit:
         """Record, without asking the server, that one URL stands for another."""
         record = content.redirect(url, Place(url), destination)
         record.follow = destination

@@ -16,12 +16,11 @@ def choose_captures(listings: list[Listing]) -> dict[str, Array]:
     "file" and "row" find the capture in its listing. "body_file" and "offset" find the record to read,
     which for a revisit is its original.
     """
-    tables = [ArrayFile(listing.table) for listing in listings]
 
-    def column(name: str) -> Array:
-        return np.concatenate([table[name] for table in tables])
+    def column(name: str) -> Array:  # copied, since there may be more files than can be open at once
+        return np.concatenate([ArrayFile(listing.table)[name].copy() for listing in listings])
 
-    starts = offsets([len(table["url"]) for table in tables])
+    starts = offsets([len(ArrayFile(listing.table)["url"]) for listing in listings])
     url, date, worth = column("url"), column("date"), column("worth")
     body = np.arange(len(url))
     originals = np.flatnonzero(column("has_body"))
