@@ -15,8 +15,8 @@ from crawler.textstore import text_store
 if TYPE_CHECKING:
     from crawler.site import Site
 
-# However many pages use a word for a page, their number alone is worth less than this.
-WEAK_VOTE = 1.0
+# What it is worth that anyone at all uses a word for a page, beside the voices of those who do.
+WEAK_VOTE = 0.5
 
 # Link texts that say nothing about their target.
 _GENERIC = frozenset(
@@ -62,8 +62,8 @@ def read_label(label: str) -> tuple[str, str]:
 def votes(groups: Array, anchors: Array, uses: Array, sources: Array, voice: Array) -> Array:
     """The votes of each group of anchors; `groups[i]`, in order from 0, has `anchors[i]` as a member.
 
-    A page votes once in a group, with the weight of its voice. All menus together count as one
-    page without a voice. Numbers alone add one weak vote at most, so that no link farm can add more.
+    A page votes once in a group, with the weight of its voice; a menu has no voice. Numbers alone
+    count for nothing, so all the pages of a link farm add up to the one weak vote that any link earns.
     """
     if not len(groups):
         return np.zeros(0)
@@ -71,6 +71,4 @@ def votes(groups: Array, anchors: Array, uses: Array, sources: Array, voice: Arr
     counts = uses[anchors + 1] - uses[anchors]
     source = sources[ranges(uses[anchors], counts)].astype(np.int64)
     voters = distinct(groups.repeat(counts) << 32 | np.where(source & 1, nobody, source >> 1))
-    number = np.bincount(voters >> 32)
-    total: Array = np.bincount(voters >> 32, voice[voters & 0xFFFFFFFF]) + WEAK_VOTE * number / (number + 1)
-    return total
+    return np.bincount(voters >> 32, voice[voters & 0xFFFFFFFF]) + WEAK_VOTE

@@ -41,7 +41,7 @@ def write_index(
     )
 
     # The workers are busy by now.
-    cold = _cold_columns(site, graph)
+    cold = _cold_columns(site)
     columns = {
         **_page_columns(site),
         **anchors,
@@ -54,6 +54,7 @@ def write_index(
         "page.standing": scores.standing.astype(np.float32),
         "trusted": narrow(scores.trusted),
         "page.edges": narrow(graph.indptr),
+        "edge.in_menu": graph.data < 1,
         "edge.target": narrow(graph.indices),
         **merge(list(runs), workers),
     }
@@ -78,11 +79,10 @@ def _page_columns(site: Site) -> dict[str, Array]:
     }
 
 
-def _cold_columns(site: Site, graph: Graph) -> dict[str, Array]:
+def _cold_columns(site: Site) -> dict[str, Array]:
     """What no ordinary search reads, and so can be compressed."""
     aliases, broken, skips = site.aliases(), site.broken_links(), site.skips()
     return {
-        "edge.in_menu": graph.data < 1,
         "skip.id": string_list(skip.id for skip in skips),
         "skip.reason": string_list(skip.reason for skip in skips),
         "hosts": string_list(site.hosts[0]),

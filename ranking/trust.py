@@ -15,51 +15,44 @@ from ranking.graph import Graph, click_depth
 from ranking.pagerank import pagerank
 
 MENU_WEIGHT = 0.1  # of an edge made only by navigation links
-_KEPT = 0.5  # the part of its inflow that a page keeps; the rest goes on to pages one click deeper
-_TYPICAL = 0.6  # the pages with a full voice hold this much of all trust
+_PASSED_ON = 0.5  # the part of a page's direct trust that goes on to pages one click deeper
+_TYPICAL = 0.7  # links worth a full voice carry this much of all direct trust
 
 
 @dataclass(frozen=True)
 class Trust:
     scores: Array  # add up to 1
     voice: Array  # 0 to 1: the weight of the page's anchor text
-    standing: Array  # the trust that a page has earned, where 1 is that of a typical trusted page
+    standing: Array  # for the link term; 1 is what a typical trusted link brings
 
 
 def trust(graph: Graph, teleport: float, trusted: Array) -> Trust:
     scores = pagerank(graph, teleport, trusted).scores
-    direct = _direct_share(graph, trusted)
-    others = np.ones(len(scores), np.bool_)
-    others[trusted] = len(trusted) == len(scores)
-    standing = scores / _typical(scores[others])
-    ceiling = direct / _typical(direct[others])
-    out = graph.sum(axis=1)
-    vouched = graph.T @ (ceiling / np.maximum(out, 1))  # one last step may go in any direction
-    return Trust(
-        scores, np.minimum(np.minimum(standing, ceiling), 1), np.minimum(standing, ceiling + vouched)
-    )
+    direct, unit = _direct_trust(graph, trusted)
+    vouched = graph.T @ (direct / np.maximum(graph.sum(axis=1), 1))  # one last step may go in any direction
+    held = scores / scores[trusted].mean()  # on the scale of `direct`
+    return Trust(scores, np.minimum(np.minimum(held, direct) / unit, 1), np.minimum(held, direct + vouched) / unit)
 
 
-def _direct_share(graph: Graph, trusted: Array) -> Array:
-    """Pour trust into the trusted pages and let it run downhill only, one click deeper at a time."""
+def _direct_trust(graph: Graph, trusted: Array) -> tuple[Array, float]:
+    """Pour 1 into each trusted page and let it run downhill only. Also give what a typical link carries."""
     size = graph.shape[0]
     depth = click_depth(graph, trusted)
     source = np.arange(size).repeat(np.diff(graph.indptr))
     downhill = np.flatnonzero((depth[source] >= 0) & (depth[graph.indices] > depth[source]))
     downhill = downhill[stable_order(depth[source[downhill]])]
     source, target = source[downhill], graph.indices[downhill]
-    share = (1 - _KEPT) * graph.data[downhill] / graph.sum(axis=1)[source]
+    carried = _PASSED_ON * graph.data[downhill] / graph.sum(axis=1)[source]
     inflow = np.zeros(size)
     inflow[trusted] = 1
     bounds = offsets(np.bincount(depth[source])).tolist()
     for level in map(slice, bounds, bounds[1:]):
-        np.add.at(inflow, target[level], inflow[source[level]] * share[level])
-    return inflow
+        carried[level] *= inflow[source[level]]
+        np.add.at(inflow, target[level], carried[level])
+    return inflow, _typical(carried) if len(carried) else 1.0
 
 
 def _typical(amounts: Array) -> float:
-    """A quantile by amount, not by count, so that any number of pages with next to nothing cannot move it."""
+    """A quantile by amount, not by count, so that any number of links with next to nothing cannot move it."""
     ordered = np.sort(amounts)[::-1]
-    if not len(ordered) or not ordered[0]:
-        return 1.0
     return float(ordered[np.searchsorted(ordered.cumsum(), _TYPICAL * ordered.sum())])

@@ -34,7 +34,7 @@ def explain(index: Index, ranker: Ranker, ranked: Ranked, ranking: Ranking, numb
         parts += [Part(f"text: {name}", text, _counts(counts)), Part(f"anchors: {name}", both - text)]
     if number < len(ranked.signals):
         parts += [
-            Part(name, score) for name, score in zip(SIGNALS, ranked.signals[number].tolist(), strict=True)
+            Part(name, score) for name, score in zip((*SIGNALS, "cited by other hits"), ranked.signals[number].tolist(), strict=True)
         ]
     links = f"trust {index['page.trust'][page]:.2g}, PageRank {index['page.pagerank'][page]:.2g}"
     parts.append(Part("links", float(step_one.link[place]), links))

@@ -9,10 +9,12 @@ from crawler.arrays import Array, distinct
 from indexer.fields import FIRST_PROSE_FIELD, TFIDF_WEIGHTS, VOTES, Field, log_tf
 from indexer.reader import Index
 from search.postings import PostingReader, Postings
+from search.terms import Term
 from search.weights import Weights
 
 MODELS = ("bm25f", "tfidf")
 _TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
+_PRESENT = 0.1  # the frequency that earns half the reward for presence: more than a menu gives
 _SPARSE = 24  # with this many times more cells than postings, number the matching pages afresh
 
 
@@ -43,15 +45,15 @@ class PageScorer:
         self._norms, self._standing = index["page.norms"].reshape(-1, 2), index["page.standing"]
         self._table: tuple[Weights, Array] | None = None
 
-    def shares(self, weights: list[float], pages: list[int], model: str) -> Array:
+    def shares(self, terms: list[Term], ranking: Ranking) -> Array:
         """Each term's part in the query, from its own weight and its rarity."""
-        size, pairs = self._size, zip(weights, pages, strict=True)
-        if model == "tfidf":
-            # Smoothed, or a word that every page has would match none of them.
-            rarity = [weight * math.log((size + 1) / count) for weight, count in pairs]
+        size = self._size + 1  # or a word that every page has would match none of them
+        if ranking.model == "tfidf":
+            rarity = [term.weight * math.log(size / term.pages) for term in terms]
             total = math.hypot(*rarity)
         else:
-            rarity = [weight * math.log((size + 1) / (count + 0.5)) for weight, count in pairs]
+            power = ranking.weights.rarity_power
+            rarity = [term.weight * math.log(size / (term.pages + 0.5)) ** power for term in terms]
             total = sum(rarity)  # a fixed scale for all that is added to this score
         return np.array([share / total for share in rarity])
 
@@ -132,13 +134,15 @@ class PageScorer:
         """From frequencies by term and page to scores."""
         if ranking.model == "tfidf":
             return log_tf(own + called) * shares[:, None]
-        ceiling = ranking.weights.text_ceiling
-        frequency: Array = own * ceiling
-        frequency /= own + ceiling
+        weights = ranking.weights
+        frequency: Array = own * float(weights.text_ceiling)
+        frequency /= own + weights.text_ceiling
         frequency += called
-        frequency /= frequency + ranking.weights.k1
-        frequency *= shares[:, None]
-        return frequency
+        scores: Array = 1 / (frequency + weights.k1)
+        scores += weights.presence / (frequency + _PRESENT)
+        scores *= frequency
+        scores *= shares[:, None]
+        return scores
 
     def page_factors(self, pages: Array, ranking: Ranking) -> Array | float:
         """What turns a page's sum of term scores into a cosine, under the model that wants one."""

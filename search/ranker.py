@@ -6,6 +6,7 @@ import numpy as np
 
 from crawler.arrays import Array, distinct
 from indexer.reader import Index
+from search.citations import Citations
 from search.matching import Matcher
 from search.pages import PageScorer, PageScores, Ranking, best
 from search.postings import PostingReader, Postings
@@ -37,14 +38,13 @@ class Ranker:
     def __init__(self, index: Index) -> None:
         self.lexicon, self.reader = Lexicon(index), PostingReader(index)
         self.pages, self.sections = PageScorer(index, self.reader), SectionScorer(index, self.reader)
+        self._citations = Citations(index)
         self._matcher = Matcher(index, self.lexicon, self.reader)
 
     def rank(self, clauses: list[Clause], ranking: Ranking, count: int) -> Ranked:
         allowed = self._matcher.allowed(clauses, ranking.anchors)
         terms = self._terms(clauses, ranking)
-        shares = self.pages.shares(
-            [term.weight for term in terms], [term.pages for term in terms], ranking.model
-        )
+        shares = self.pages.shares(terms, ranking)
         postings = self.reader.fetch(self.reader.spans([term.forms for term in terms]))
         if allowed is not None and not any(clause.words and not clause.excludes for clause in clauses):
             step_one = self.pages.without_words(allowed, ranking)
@@ -62,9 +62,11 @@ class Ranker:
             )
             # Step two only ever adds, so these pages stay ahead of all the others.
             raised = step_one.total.take(head) + np.add.reduce(sections.signals, axis=1)
+            cited = self._citations.scores(step_one.pages.take(head), raised, ranking)
+            raised += cited
             order = best(raised, RERANKED)
             places[: len(head)], scores[: len(head)] = head.take(order), raised.take(order)
-            rows, signals = order.tolist(), sections.signals.take(order, axis=0)
+            rows, signals = order.tolist(), np.column_stack([sections.signals, cited]).take(order, axis=0)
         places = places[:count]
         pages = step_one.pages.take(places).tolist()
         return Ranked(

@@ -75,7 +75,7 @@ def _field_weights(weights: Weights) -> tuple[Array, Array]:
         weights.whole_heading,
         weights.whole_url,
         weights.whole_fragment,
-        weights.whole_anchor,
+        0,  # an anchor earns by its votes
     ]
     return np.array(within), np.array(whole)
 
@@ -113,7 +113,7 @@ class SectionScorer:
         signals = np.zeros(
             (len(sections) + 1, len(SIGNALS))
         )  # the last row is for a page with no section to show
-        self._score_names(signals, found, shares, weights)
+        self._score_names(signals, found, _typed_shares(terms, shares), weights)
         signals[:-1, -2] = self._bm25(found, sections, shares, weights)
         closeness = np.zeros(len(found.position))
         if len(terms) > 1:
@@ -181,16 +181,16 @@ class SectionScorer:
         number, firsts = first.cumsum() - 1, first.nonzero()[0]
         has = np.zeros(len(firsts) * len(shares))
         np.maximum.at(has, number * len(shares) + found.term.take(named), weight)
-        of_query = has.reshape(-1, len(shares)).dot(shares)
+        has = has.reshape(-1, len(shares))
+        of_query = np.sign(has).dot(shares) ** (weights.query_share_power - 1) * has.dot(shares)
         matched = np.bincount(number, changes(found.position.take(named)))
         of_name = np.minimum(matched / self._name_lengths.take(name.take(firsts)), 1)
 
         field, votes = field.take(firsts), VOTES.take(self._votes.take(unit.take(firsts)))
-        reward = _field_weights(weights)[1].take(field) * of_query**weights.query_share_power
-        reward *= of_name**weights.name_share_power
-        np.multiply(
-            reward, votes / (votes + weights.whole_anchor_votes), out=reward, where=field == Field.ANCHOR
-        )
+        agreed = (votes / weights.consensus_votes) ** 3
+        by_votes = weights.whole_anchor * votes / (votes + weights.whole_anchor_votes)
+        by_votes += weights.consensus * agreed / (agreed + 1)
+        reward = (_field_weights(weights)[1].take(field) + by_votes) * of_query * of_name**weights.name_share_power
         np.maximum.at(signals.ravel(), found.section.take(named.take(firsts)) * len(SIGNALS) + field, reward)
 
     @staticmethod
@@ -203,7 +203,7 @@ class SectionScorer:
         closeness: Array,
     ) -> Array:
         """Neighbouring occurrences of different terms credit both, the more the nearer. Fills `closeness`."""
-        is_word = np.array([term.role is not Role.PAIR for term in terms])
+        is_word = np.array([term.role not in (Role.PAIR, Role.RUN_TOGETHER) for term in terms])
         words = (_IS_RUNNING_TEXT.take(found.field) & is_word.take(found.term)).nonzero()[0]
         position, term, section = (
             found.position.take(words),
@@ -233,7 +233,12 @@ class SectionScorer:
         return shown.take(~top & 0xFFFFFFFF, mode="clip")
 
 
+def _typed_shares(terms: list[Term], shares: Array) -> Array:
+    """The shares among the terms that a name must have in order to equal the query."""
+    typed: Array = shares * [term.role not in (Role.PART, Role.RUN_TOGETHER) for term in terms]
+    return typed / total if (total := sum(typed.tolist())) else typed
+
+
 def _saturated(frequency: Array, k1: float, shares: Array) -> Array:
     """From frequencies by section and term to a score for each section."""
-    scores: Array = (frequency / (frequency + k1)).reshape(-1, len(shares)) @ shares
-    return scores
+    return np.asarray((frequency / (frequency + k1)).reshape(-1, len(shares)).dot(shares))

@@ -9,55 +9,63 @@ from crawler.errors import InlinkError
 
 class Weights(NamedTuple):
     # What one occurrence counts for in each field; for anchors, one vote.
-    title: float = 6.0
+    title: float = 15.0
     heading: float = 1.0
     url: float = 6.0
     fragment: float = 0.3
     anchor: float = 3.0
-    body: float = 0.5
-    listing: float = 0.1
+    body: float = 0.6
+    listing: float = 0.06
     template: float = 0.01
 
     # BM25F. The higher `k1`, the longer repetition keeps paying; `*_b` is the length normalisation.
     k1: float = 6.0
-    name_b: float = 0.4
+    name_b: float = 0.6
     body_b: float = 0.6
-    text_ceiling: float = 30.0  # the most that a page's own text can count for. Anchors have no ceiling
+    rarity_power: float = 0.7  # of idf. Below 1, having all the words counts for more than having the rarest
+    presence: float = 0.04  # for having a word at all, however long the page
+    text_ceiling: float = 60.0  # the most that a page's own text can count for. Anchors have no ceiling
 
     # Other forms of a query word, beside the word as typed.
-    inflection: float = 0.8
-    inside_name: float = 0.5  # "cache" in SHOP_CACHE_LIMIT
+    inflection: float = 0.6
+    inside_name: float = 0.3  # "cache" in SHOP_CACHE_LIMIT
 
     # Terms that a query implies, beside the words in it.
-    part: float = 0.3  # "shop", "cache" and "limit"
+    part: float = 0.2  # "shop", "cache" and "limit"
     pair: float = 1.0  # "os.path"
+    run_together: float = 0.3  # "timezone", for "time zone"
     stop_word: float = 0.1
 
     # The best section's own BM25 score.
-    section: float = 0.35
+    section: float = 0.25
     section_heading: float = 3.0
-    section_fragment: float = 1.0
-    section_k1: float = 1.5
+    section_fragment: float = 2.0
+    section_k1: float = 3.0
     section_b: float = 0.5
 
     # A name that equals the query. A partial match earns the share of the query that it has, times
     # the share of the name that this is, each raised to its power.
     whole_title: float = 0.1
-    whole_heading: float = 0.1
+    whole_heading: float = 0.25
     whole_url: float = 0.1
-    whole_fragment: float = 0.1
-    whole_anchor: float = 0.4
-    whole_anchor_votes: float = 2.0  # that earn half of it
-    query_share_power: float = 2.0
-    name_share_power: float = 1.0
+    whole_fragment: float = 0.15
+    whole_anchor: float = 0.45
+    whole_anchor_votes: float = 0.7  # that earn half of it
+    consensus: float = 1.2  # on top of that, once many trusted pages agree on the anchor
+    consensus_votes: float = 7.0  # that earn half of it
+    query_share_power: float = 8.0
+    name_share_power: float = 0.4
 
-    proximity: float = 0.1
-    proximity_k1: float = 1.0
+    proximity: float = 0.35
+    proximity_k1: float = 0.6
 
     # The link term's upper bound under each model, and the standing that earns half of it.
-    link: float = 0.1
+    link: float = 0.06
     tfidf_link: float = 0.05
     link_standing: float = 0.3
+
+    # Links from the query's other best pages: at most this part of the best score.
+    cited: float = 0.2
 
     def overridden(self, changes: Mapping[str, float]) -> "Weights":
         for name, value in changes.items():
@@ -67,6 +75,8 @@ class Weights(NamedTuple):
                 allowed, wanted = 0 <= value <= 1, "from 0 to 1"
             elif name.endswith(("k1", "_ceiling", "_votes", "_standing")):
                 allowed, wanted = 0 < value < math.inf, "above 0"
+            elif name == "query_share_power":
+                allowed, wanted = 1 <= value < math.inf, "1 or more"
             else:
                 allowed, wanted = 0 <= value < math.inf, "0 or more"
             if not allowed:

@@ -1,0 +1,84 @@
+"""Tantivy and Whoosh, fed the text that inlink extracted: title and body, stemmed, any word matching."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import tantivy
+import whoosh.index
+from whoosh import fields, qparser
+from whoosh.analysis import StemmingAnalyzer
+
+from benchmarks.queries import plain_text
+from indexer.reader import Index
+
+TITLE_BOOST = 2.0
+
+
+def _documents(index: Index, anchors: bool) -> Iterator[dict[str, str]]:
+    for page in range(index.size):
+        title, body = plain_text(index, page)
+        document = {"id": index.ids[page], "title": title, "body": body}
+        if anchors:  # once for each page that uses it
+            document["anchor"] = "\n".join(f"{anchor.text}\n" * len(anchor.sources) for anchor in index.anchors(page))
+        yield document
+
+
+def _searched(anchors: bool) -> list[str]:
+    return ["title", "body", "anchor"] if anchors else ["title", "body"]
+
+
+def _words(query: str) -> str:
+    """Without the punctuation and capitals that a peer would take for its own syntax."""
+    return " ".join(re.findall(r"\w+(?:\.\w+)*", query.lower()))
+
+
+def _emptied(folder: Path) -> str:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return str(folder)
+
+
+class Tantivy:
+    def __init__(self, source: Index, folder: Path, anchors: bool = False) -> None:
+        builder = tantivy.SchemaBuilder()
+        builder.add_text_field("id", stored=True, tokenizer_name="raw")
+        for name in _searched(anchors):
+            builder.add_text_field(name, stored=name != "anchor", tokenizer_name="en_stem")
+        self._schema, self._fields = builder.build(), _searched(anchors)
+        self._index = tantivy.Index(self._schema, _emptied(folder))
+        # One thread and a large buffer give the fewest segments, which is what searches fastest.
+        writer = self._index.writer(3_000_000_000, 1)
+        for document in _documents(source, anchors):
+            writer.add_document(tantivy.Document(**document))
+        writer.commit()
+        writer.wait_merging_threads()
+        self._index.reload()
+        self._searcher = self._index.searcher()
+
+    def search(self, text: str, snippets: bool = False) -> list[tuple[str, str]]:
+        """The first ten (id, snippet). No count is asked for, so that it can skip postings."""
+        words = re.sub("[._]", " ", _words(text))  # or `os.path` would be a phrase that must match
+        query, _ = self._index.parse_query_lenient(words, self._fields, field_boosts={"title": TITLE_BOOST})
+        documents = [self._searcher.doc(place) for _, place in self._searcher.search(query, 10, count=False).hits]
+        if not snippets:
+            return [(document["id"][0], "") for document in documents]
+        cutter = tantivy.SnippetGenerator.create(self._searcher, query, self._schema, "body")
+        return [(document["id"][0], cutter.snippet_from_doc(document).to_html()) for document in documents]
+
+
+class Whoosh:
+    def __init__(self, source: Index, folder: Path, anchors: bool = False) -> None:
+        texts = {name: fields.TEXT(StemmingAnalyzer(), stored=name != "anchor") for name in _searched(anchors)}
+        schema = fields.Schema(id=fields.ID(stored=True), **texts)
+        index = whoosh.index.create_in(_emptied(folder), schema)
+        with index.writer(limitmb=1024) as writer:
+            for document in _documents(source, anchors):
+                writer.add_document(**document)
+        self._searcher = index.searcher()
+        self._parser = qparser.MultifieldParser(list(texts), schema, {"title": TITLE_BOOST}, group=qparser.OrGroup)
+
+    def search(self, text: str, snippets: bool = False) -> list[tuple[str, str]]:
+        hits = self._searcher.search(self._parser.parse(_words(text)), limit=10)
+        return [(hit["id"], hit.highlights("body", top=1) if snippets else "") for hit in hits]

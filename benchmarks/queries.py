@@ -1,0 +1,27 @@
+"""The queries that speed is measured on, and the text that the peers are fed."""
+
+import random
+import re
+
+from crawler.records import LINK_LINE, SECTION
+from indexer.reader import Index
+
+
+def plain_text(index: Index, page: int) -> tuple[str, str]:
+    """A page's title, and its headings and body, as inlink extracted them."""
+    text = re.sub(f"{SECTION}.*\n|{LINK_LINE}", "", index.text(page))
+    title, _, body = text.partition("\n")
+    return title, body
+
+
+def random_queries(index: Index, count: int, seed: int = 0) -> list[str]:
+    """Distinct queries of one to five words, each drawn from one page's running text, common words included."""
+    chance = random.Random(seed)
+    queries: dict[str, None] = {}
+    for _ in range(20 * count):
+        words = re.findall(r"\w+", " ".join(plain_text(index, chance.randrange(index.size))))
+        if words and len(queries) < count:
+            queries[" ".join(chance.choices(words, k=chance.randint(1, 5))).lower()] = None
+        elif words:
+            break
+    return list(queries)
