@@ -7,11 +7,14 @@ from pathlib import Path
 from crawler.errors import InlinkError
 from crawler.media import decode
 
-_EMPTY_OR_COMMENT = re.compile(r'[\s,;"]*$|#|sep=.$')
+_EMPTY_OR_COMMENT = re.compile(r'[\s,;"]*$|\s*#|```|sep=.$')
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Each line that has content, stripped, with its number. Encoding and line ends make no difference."""
+def numbered_lines(path: Path, keep_tabs: bool = False) -> Iterator[tuple[int, str]]:
+    """Each line that has content, stripped, with its number. Encoding and line ends make no difference.
+
+    With `keep_tabs`, those at either end stay, for they mark empty cells.
+    """
     try:
         text = decode(path.read_bytes())
     except OSError as error:
@@ -19,6 +22,6 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     if "\0" in text:
         raise InlinkError(f"{path} is not a text file; save it as plain text or CSV, in UTF-8")
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        line = line.strip().strip("\ufeff\x1a")
+        line = line.strip(" " if keep_tabs else None).strip("\ufeff\x1a")
         if not _EMPTY_OR_COMMENT.match(line):
             yield number, line

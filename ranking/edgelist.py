@@ -2,6 +2,8 @@
 
 import csv
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +25,7 @@ _TARGET = re.compile(
     r"(?:target|dst|dest|destination|to)(?:[ _-]?(?:id|node|node_?id|page|url))?", re.IGNORECASE
 )
 _BEFORE_COMMENT = re.compile(r'((?:"[^"]*"|[^"])*?)\s+#(?:\s|$)')
+_ENDING = re.compile(r"\.0*$")
 _DIGITS = re.compile(r"([0-9]+)")
 
 
@@ -39,36 +42,46 @@ class _Line(NamedTuple):
 
 
 def read_edge_list(path: Path) -> EdgeList:
-    lines = [_Line(number, _without_comment(text)) for number, text in numbered_lines(path)]
-    # The separator that makes a link of the most lines; of equals, the first.
-    separator = max(_SEPARATORS, key=lambda each: sum(_is_link(line.text, each) for line in lines[:_SAMPLE]))
-    separator, columns, lines = _after_header(lines, separator)
-    ends: list[str] = []
-    lone: list[tuple[_Line, str]] = []
-    for line, names in _rows(path, lines, separator, columns):
-        if len(names) == 2:
-            ends += names
-        else:
-            lone.append((line, names[0]))
-    pages = ends[:1] if not lone or lone[0][0] != lines[0] else [lone[0][1]]
-    known = set(ends) if lone else set()
-    in_names = {other for other in _SEPARATORS if any(other in name for name in known)}
-    for line, name in lone:
-        # Typed files mix their separators, but `New York` may well be one page.
-        others = [] if name in known or line.text.endswith(separator) else _SEPARATORS
-        other = next((each for each in others if _is_link(line.text, each)), None)
-        halves = _names(line.text, other) if other else []
-        if other in in_names and known.issuperset(halves):
-            raise InlinkError(
-                f"{path}, line {line.number}: {name} may be a page or a link; "
-                f"put it in quotes, or {_SEPARATORS[separator]} between its names"
-            )
-        if other and other not in in_names and (other != " " or known.intersection(halves)):
-            ends += halves
-            pages = halves[:1] if line == lines[0] else pages
-        else:
-            pages.append(name)
-    return _numbered(ends, pages)
+    lines = [
+        _Line(number, _without_comment(tidied(text)))
+        for number, text in numbered_lines(path, keep_tabs=True)
+        if not text.startswith("% ")
+    ]
+    votes = Counter(_separator_of(line.text) for line in lines[:_SAMPLE])
+    separator, columns, lines = _after_header(lines, max(_SEPARATORS, key=votes.__getitem__))
+    rows = list(_rows(path, lines, separator, columns))
+    linked = {name for names in rows if len(names) == 2 for name in names}
+    in_names = {other for other in _SEPARATORS if any(other in name for name in linked)}
+    # Typed files mix their separators, but `New York` may well be one page.
+    for line, names in zip(lines, rows, strict=True):
+        if len(names) == 2 or names[0] in linked or line.text.endswith((separator, '"')):
+            continue
+        if other := _separator_of(line.text):
+            parts = _names(line.text, other)
+            is_like_link = " " not in line.text or not linked.isdisjoint(parts)
+            if other not in in_names and is_like_link and len(parts) == 2:
+                names[:] = parts
+            elif linked.issuperset(parts[:2]):
+                raise InlinkError(
+                    f"{path}, line {line.number}: {names[0]} may be a page or a link; "
+                    f"put it in quotes, or give two names with {_SEPARATORS[separator]} between them"
+                )
+    return _numbered(rows)
+
+
+def tidied(name: str) -> str:
+    """Without the differences that nobody can see."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ")
+
+
+def lookalikes(names: list[str]) -> tuple[str, str] | None:
+    """Two names that may be meant as one, such as `Home` and `home`, or `7` and `7.0`."""
+    seen: dict[str, str] = {}
+    for name in names:
+        look = _ENDING.sub("", unicodedata.normalize("NFKC", name).casefold())
+        if seen.setdefault(look, name) != name:
+            return seen[look], name
+    return None
 
 
 def _without_comment(text: str) -> str:
@@ -81,7 +94,14 @@ def _cells(text: str, separator: str) -> list[str]:
         return text.split() if separator == " " else [cell.strip() for cell in text.split(separator)]
     if separator != " ":  # `csv` allows spaces before a quoted cell, but not after it
         text = re.sub(f'("(?:[^"]|"")*") *(?={separator})|("[^"]*")', r"\1\2", text)
-    cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+    cells = next(
+        csv.reader(
+            [text if separator == "\t" else text.strip()],
+            delimiter=separator,
+            skipinitialspace=True,
+            strict=True,
+        )
+    )
     return [cell.strip() for cell in cells]
 
 
@@ -97,6 +117,13 @@ def _is_link(text: str, separator: str) -> bool:
     return len(_names(text, separator)) == 2
 
 
+def _separator_of(text: str) -> str | None:
+    """What one line seems to be split by. Spaces come last, since names have them too."""
+    counts = {each: len(_names(text, each)) for each in _SEPARATORS}
+    splitting = [each for each in counts if counts[each] > 1]
+    return min(splitting, key=lambda each: (each == " ", counts[each] > 2), default=None)
+
+
 def _after_header(lines: list[_Line], separator: str) -> tuple[str, list[int], list[_Line]]:
     """The separator, the source's and the target's columns if the header has more, and the other lines."""
     for place, line in enumerate(lines[:_HEADER_WITHIN]):
@@ -107,20 +134,15 @@ def _after_header(lines: list[_Line], separator: str) -> tuple[str, list[int], l
                 for pattern in (_SOURCE, _TARGET)
             )
             if source and target and (each != " " or separator == " " or len(cells) == 2):
-                usual = len(_names(line.text, each)) == 2 and source < target
-                return (
-                    (separator, [], lines[place + 1 :])
-                    if usual
-                    else (each, [source[0], target[0]], lines[place + 1 :])
-                )
+                if len(_names(line.text, each)) == 2 and source < target:
+                    return separator, [], lines[place + 1 :]
+                return each, [source[0], target[0]], lines[place + 1 :]
         if _is_link(line.text, separator):
             break
     return separator, [], lines
 
 
-def _rows(
-    path: Path, lines: list[_Line], separator: str, columns: list[int]
-) -> Iterator[tuple[_Line, list[str]]]:
+def _rows(path: Path, lines: list[_Line], separator: str, columns: list[int]) -> Iterator[list[str]]:
     """One or two names for each line."""
     for line in lines:
         try:
@@ -141,17 +163,18 @@ def _rows(
             raise InlinkError(
                 f"{path}, line {line.number}: the source is missing; name it in the first column"
             )
-        yield line, names
+        yield names
 
 
-def _numbered(ends: list[str], pages: list[str]) -> EdgeList:
+def _numbered(rows: list[list[str]]) -> EdgeList:
     numbering = Numbering()
-    first, links = numbering(pages)[:1], numbering(ends)
+    numbering([names[0] for names in rows])
+    links = numbering([name for names in rows if len(names) == 2 for name in names])
     names = [name[1:] if name[0] == "'" and FORMULA.match(name) else name for name in numbering.strings]
     ordered = sorted(set(names), key=_natural)
     places = dict(zip(ordered, range(len(ordered)), strict=True))
     place = np.array([places[name] for name in names], np.int64)
-    return EdgeList(ordered, place[links[::2]], place[links[1::2]], int(place[first[0]]) if pages else None)
+    return EdgeList(ordered, place[links[::2]], place[links[1::2]], int(place[0]) if rows else None)
 
 
 def _natural(name: str) -> tuple[str, str]:

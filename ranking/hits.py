@@ -82,14 +82,15 @@ def _scaled(scores: Array) -> Array:
     return scores / total if total else np.ones(len(scores)) / max(len(scores), 1)
 
 
-def base_set(edges: Edges, root: Array) -> tuple[Array, Edges]:
+def base_set(edges: Edges, root: Array, relevance: Array) -> tuple[Array, Edges]:
     """The root pages with their neighbours, and the links that join them to the root, renumbered.
 
     A page that the whole site links to, or that links to the whole site, would win for every query.
-    So a link is weighted by how much of its target's in-links and of its source's out-links are kept.
+    So a link is weighted by how much of its target's in-links and of its source's out-links are kept,
+    and by the `relevance` of its better end among the root pages.
     """
-    is_root = np.zeros(edges.size, np.bool_)
-    is_root[root] = True
+    is_root, worth = np.zeros(edges.size, np.bool_), np.zeros(edges.size)
+    is_root[root], worth[root] = True, relevance
     out_degree, in_degree = (
         np.bincount(ends, minlength=edges.size) for ends in (edges.sources, edges.targets)
     )
@@ -106,8 +107,9 @@ def base_set(edges: Edges, root: Array) -> tuple[Array, Edges]:
         * np.bincount(targets)[targets]
         / in_degree[targets]
     )
+    weights = np.sqrt(kept) * np.maximum(worth[sources], worth[targets])
     number = chosen.cumsum() - 1
-    return np.flatnonzero(chosen), Edges(int(chosen.sum()), number[sources], number[targets], np.sqrt(kept))
+    return np.flatnonzero(chosen), Edges(int(chosen.sum()), number[sources], number[targets], weights)
 
 
 def _closest(roots: Array, neighbours: Array, degree: Array) -> Array:

@@ -55,7 +55,7 @@ def _show(result: HubsAndAuthorities, skips_menus: bool) -> None:
     pages = counted(result.base, "page")
     if result.root is not None:
         neighbours = counted(result.base - result.root, "neighbour")
-        pages = f"{counted(result.root, 'page')} from the query, {neighbours}"
+        pages = f"{counted(result.root, 'page')} found, {neighbours}"
     links = counted(result.links, "edge") + " outside menus" * skips_menus
     if not result.links:
         say(f"{pages} and {links}, so no page is a hub or an authority.")

@@ -93,12 +93,15 @@ def _show_undirected(measures: Undirected) -> None:
     say(f"Clustering: {average} for the average page, {overall} over all pairs of neighbours.", 2)
     if measures.small_world:
         _show_small_world(measures.small_world)
-    for name, ties in (
-        ("Bridges (the only way between their ends)", measures.bridges),
-        ("Local bridges, or weak ties (their ends share no neighbour)", measures.local_bridges),
-    ):
-        heading(f"{name}: {ties.count:,}")
-        _list([_pair(*ends) for ends in ties.first], ties.count)
+    bridges, weak = measures.bridges, measures.local_bridges
+    heading(f"Bridges (the only way between their ends): {bridges.count:,}")
+    _list([_pair(*ends) for ends in bridges.first], bridges.count)
+    heading(f"Local bridges, or weak ties (their ends share no neighbour): {weak.count:,}")
+    others = weak.count - bridges.count
+    if bridges.count:
+        rest = counted(others, "other") + (":" if others else ".")
+        say(f"The {counted(bridges.count, 'bridge')} above, and {rest}", 2)
+    _list([_pair(*ends) for ends in weak.first[:others]], others)
 
 
 def _show_small_world(world: SmallWorld) -> None:
@@ -115,8 +118,8 @@ def _show_small_world(world: SmallWorld) -> None:
 
 def show_page(page: Neighbourhood, position: Position, pages: int) -> None:
     say(page.id)
-    for line in filter(None, (page.title, page.url)):
-        print("  " + (plain(line) if line is page.url else fit(line, columns() - 2).rstrip()))
+    if page.url:
+        print(f"  {fit(page.title, columns() - 2).rstrip()}\n  {plain(page.url)}")
     facts = [
         ("PageRank", f"{score(page.pagerank)}, number {page.rank:,} of {pages:,}"),
         *([] if page.trust is None else [("Trust", score(page.trust))]),

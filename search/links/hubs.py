@@ -61,8 +61,13 @@ def around_query(graph: NamedGraph, engine: "Engine", query: str, menus: bool = 
     """The query's best pages and their neighbours. `graph` must be of the engine's index."""
     results = engine.search(query, ROOT_PAGES, snippets=False)
     root = np.array([engine.index.page_of(hit.id) for hit in results.hits], np.int64)
+    scores = np.array([hit.score for hit in results.hits])
+    # A query of filters alone may score nothing.
+    relevance = scores / scores[0] if scores.any() else np.ones(len(root))
     whole = whole_graph(graph, menus)
-    return Subgraph(graph, *base_set(whole.edges, root), whole.skips_menus, len(root), results.corrected)
+    return Subgraph(
+        graph, *base_set(whole.edges, root, relevance), whole.skips_menus, len(root), results.corrected
+    )
 
 
 def hubs_and_authorities(subgraph: Subgraph, limit: int = 10) -> HubsAndAuthorities:

@@ -80,7 +80,9 @@ class NamedGraph:
     def page_named(self, name: str) -> int:
         if self.index:
             return self.index.page_named(name)
-        if name not in self.ids:
+        from ranking.edgelist import tidied
+
+        if (name := tidied(name)) not in self.ids:
             raise InlinkError(f"the edge list has no page {name}; give its name as the file spells it")
         return self.ids.index(name)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from indexer.reader import Index
 from search import commands
 from search.links.named import NamedGraph
+from search.terminal import tell
 
 
 def add_graph_options(parser: ArgumentParser) -> None:
@@ -18,6 +19,14 @@ def add_graph_options(parser: ArgumentParser) -> None:
 
 
 def chosen_graph(options: Namespace) -> NamedGraph:
-    if options.edges:
-        return NamedGraph.of_edge_list(options.edges)
-    return NamedGraph.of_index(Index.open(options.index))
+    if not options.edges:
+        return NamedGraph.of_index(Index.open(options.index))
+    from ranking.edgelist import lookalikes
+
+    graph = NamedGraph.of_edge_list(options.edges)
+    if pair := lookalikes(list(graph.ids)):
+        tell(f"warning: {pair[0]} and {pair[1]} count as two pages; if they are one, spell it one way")
+    for first in graph.entries.tolist():
+        if " " in graph.ids[first] and not graph.in_degree[first] + graph.out_degree[first]:
+            tell(f"warning: {graph.ids[first]} counts as a page; if it is a title, put # before it")
+    return graph

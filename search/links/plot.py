@@ -15,14 +15,15 @@ from search.links.layout import shortened
 from search.links.named import NamedGraph, leaders
 
 MAPPED = 20  # pages
-_LABEL_WIDTH = 30
+_LABEL_WIDTH = 32
 _BLUE, _ORANGE, _GREY = "#1f5fa8", "#e08a1e", "#c9ccd1"
 
 
 def draw(graph: NamedGraph, path: Path) -> None:
     """The file's suffix chooses the format."""
     figure = Figure(figsize=(14, 6), dpi=110, layout="constrained")
-    distribution, top = figure.subplots(1, 2, width_ratios=(2, 3))
+    halves = figure.add_gridspec(1, 2, width_ratios=(2, 3))
+    distribution, top = (figure.add_subfigure(halves[half]).add_subplot() for half in (0, 1))
     _draw_distribution(distribution, graph)
     _draw_map(top, graph)
     with warnings.catch_warnings():

@@ -72,7 +72,7 @@ class Undirected:
     transitivity: float
     small_world: SmallWorld | None
     bridges: Listing[tuple[str, str]]
-    local_bridges: Listing[tuple[str, str]]  # the bridges are among them
+    local_bridges: Listing[tuple[str, str]]  # the bridges are among them, and come last
 
 
 @dataclass(frozen=True)
@@ -191,13 +191,14 @@ class Structure:
 
     def _undirected(self) -> Undirected:
         ties, ids = self._ties, self.graph.ids
+        bridges, ends = ties.bridges(), np.sort([ties.first, ties.second], axis=0)
+        # A tie matters more when even its lesser end has many others.
+        importance = ties.degree[ties.first]
+        importance[bridges] -= ties.size
 
         def listed(chosen: Array) -> Listing[tuple[str, str]]:
-            # A tie matters more when even its lesser end has many others.
-            ends = np.sort([ties.first[chosen], ties.second[chosen]], axis=0)
-            return self._listing(
-                ties.degree[ties.first[chosen]], lambda at: (ids[ends[0, at]], ids[ends[1, at]])
-            )
+            one, other = ends[:, chosen]
+            return self._listing(importance[chosen], lambda place: (ids[one[place]], ids[other[place]]))
 
         return Undirected(
             len(ties.first),
@@ -205,6 +206,6 @@ class Structure:
             float(ties.clustering().sum() / max(ties.size, 1)),
             ties.transitivity(),
             small_world(ties),
-            listed(ties.bridges()),
+            listed(bridges),
             listed(ties.local_bridges()),
         )
