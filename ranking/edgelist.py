@@ -92,7 +92,7 @@ def _without_comment(text: str) -> str:
 def _cells(text: str, separator: str) -> list[str]:
     if '"' not in text:
         return text.split() if separator == " " else [cell.strip() for cell in text.split(separator)]
-    if separator != " ":  # `csv` allows spaces before a quoted cell, but not after it
+    if separator != " " and '" ' in text:  # `csv` allows spaces before a quoted cell, but not after it
         text = re.sub(f'("(?:[^"]|"")*") *(?={separator})|("[^"]*")', r"\1\2", text)
     cells = next(
         csv.reader(

@@ -51,22 +51,26 @@ class Walk:
         self.settled = TOLERANCE * teleport / (1 - teleport) if teleport < 1 else np.inf
         self._least, self._least_at = np.inf, 0
 
-    def step(self, scores: Array) -> tuple[Array, float]:
-        """The next vector, and its L1 distance from this one."""
+    def step(self, scores: Array) -> Array:
         moved = self._followed(scores)
         moved += max(1 - moved.sum(), 0) * self.jump  # all that did not follow a link has jumped
+        return moved
+
+    def measured_step(self, scores: Array) -> tuple[Array, float]:
+        """The next vector, and its L1 distance from this one."""
+        moved = self.step(scores)
         difference = moved - scores
         return moved, float(np.abs(difference, out=difference).sum())
 
     def matrix(self) -> Array:
         """Row i holds the chance of going from page i to each page."""
-        return np.array([self.step(page)[0] for page in np.eye(len(self.jump))])
+        return np.array([self.step(page) for page in np.eye(len(self.jump))])
 
     def steps(self, start: Array | None = None) -> Iterator[tuple[Array, float]]:
         """Each vector of the power iteration and its L1 change, until it is within `TOLERANCE`."""
         scores = self.jump if start is None else start
         for passes in count(1):
-            scores, change = self.step(scores)
+            scores, change = self.measured_step(scores)
             yield scores, change
             if self.has_settled(change, passes):
                 return
@@ -116,15 +120,15 @@ def pagerank(graph: Graph, teleport: float = DEFAULT_TELEPORT, jump_to: Array | 
     after it changes less than the step before, so the stopping rule is that of the power iteration.
     """
     walk = Walk(graph, teleport, jump_to)
-    scores, change = walk.step(walk.jump)
+    scores, change = walk.measured_step(walk.jump)
     passes, next_leap = 1, 4
     while not walk.has_settled(change, passes):
         previous, previous_change = scores, change
-        scores, change = walk.step(scores)
+        scores, change = walk.measured_step(scores)
         passes += 1
         if passes >= next_leap and change > max(_SLOW * previous_change, walk.settled):
             guess, cost = walk.leap(previous, scores - previous)
-            guess, guess_change = walk.step(guess)
+            guess, guess_change = walk.measured_step(guess)
             passes += cost + 1
             if not guess_change < _SLOW * change:  # as on a long chain: leave it to plain steps for a while
                 next_leap = passes + passes // 2

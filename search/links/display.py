@@ -99,8 +99,7 @@ def _show_undirected(measures: Undirected) -> None:
     heading(f"Local bridges, or weak ties (their ends share no neighbour): {weak.count:,}")
     others = weak.count - bridges.count
     if bridges.count:
-        rest = counted(others, "other") + (":" if others else ".")
-        say(f"The {counted(bridges.count, 'bridge')} above, and {rest}", 2)
+        say("Every bridge is one. The others:" if others else "Every bridge is one; there are no others.", 2)
     _list([_pair(*ends) for ends in weak.first[:others]], others)
 
 
