@@ -21,7 +21,9 @@ def _documents(index: Index, anchors: bool) -> Iterator[dict[str, str]]:
         title, body = plain_text(index, page)
         document = {"id": index.ids[page], "title": title, "body": body}
         if anchors:  # once for each page that uses it
-            document["anchor"] = "\n".join(f"{anchor.text}\n" * len(anchor.sources) for anchor in index.anchors(page))
+            document["anchor"] = "\n".join(
+                f"{anchor.text}\n" * len(anchor.sources) for anchor in index.anchors(page)
+            )
         yield document
 
 
@@ -61,7 +63,9 @@ class Tantivy:
         """The first ten (id, snippet). No count is asked for, so that it can skip postings."""
         words = re.sub("[._]", " ", _words(text))  # or `os.path` would be a phrase that must match
         query, _ = self._index.parse_query_lenient(words, self._fields, field_boosts={"title": TITLE_BOOST})
-        documents = [self._searcher.doc(place) for _, place in self._searcher.search(query, 10, count=False).hits]
+        documents = [
+            self._searcher.doc(place) for _, place in self._searcher.search(query, 10, count=False).hits
+        ]
         if not snippets:
             return [(document["id"][0], "") for document in documents]
         cutter = tantivy.SnippetGenerator.create(self._searcher, query, self._schema, "body")
@@ -70,14 +74,18 @@ class Tantivy:
 
 class Whoosh:
     def __init__(self, source: Index, folder: Path, anchors: bool = False) -> None:
-        texts = {name: fields.TEXT(StemmingAnalyzer(), stored=name != "anchor") for name in _searched(anchors)}
+        texts = {
+            name: fields.TEXT(StemmingAnalyzer(), stored=name != "anchor") for name in _searched(anchors)
+        }
         schema = fields.Schema(id=fields.ID(stored=True), **texts)
         index = whoosh.index.create_in(_emptied(folder), schema)
         with index.writer(limitmb=1024) as writer:
             for document in _documents(source, anchors):
                 writer.add_document(**document)
         self._searcher = index.searcher()
-        self._parser = qparser.MultifieldParser(list(texts), schema, {"title": TITLE_BOOST}, group=qparser.OrGroup)
+        self._parser = qparser.MultifieldParser(
+            list(texts), schema, {"title": TITLE_BOOST}, group=qparser.OrGroup
+        )
 
     def search(self, text: str, snippets: bool = False) -> list[tuple[str, str]]:
         hits = self._searcher.search(self._parser.parse(_words(text)), limit=10)

@@ -1,6 +1,6 @@
 """MRR@10 of inlink and its peers on judged queries.
 
-    python -m benchmarks.relevance [--no-peers]
+python -m benchmarks.relevance [--no-peers]
 """
 
 import sys
@@ -53,10 +53,15 @@ def main() -> None:
         print(site, file=sys.stderr)
         for name, rank in _engines(site, "--no-peers" not in sys.argv):
             for kind, (topics, qrels) in judged_sets(site).items():
-                scores[name][site, kind] = fmean(measure(rank(query), qrels[topic]).mrr for topic, query in topics.items())
+                scores[name][site, kind] = fmean(
+                    measure(rank(query), qrels[topic]).mrr for topic, query in topics.items()
+                )
     for title, sites in GROUPS.items():
         rows = [
-            (name, *(f"{fmean(own[site, kind] for site in sites if (site, kind) in own):.3f}" for kind in SETS))
+            (
+                name,
+                *(f"{fmean(own[site, kind] for site in sites if (site, kind) in own):.3f}" for kind in SETS),
+            )
             for name, own in scores.items()
         ]
         print(f"\nMRR@10, mean over {', '.join(sites)} ({title})")

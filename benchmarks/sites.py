@@ -53,7 +53,9 @@ def _docbook_index(page: LexborHTMLParser) -> Entries:
     for entry in page.css("dt[id^=ientry-]"):
         links = entry.css("a.indexterm")
         entry.strip_tags(["a"])
-        term = re.sub(r",(?: ,)*(?: \(see [ ,]*\))?$", "", _words(entry)).removesuffix(" configuration parameter")
+        term = re.sub(r",(?: ,)*(?: \(see [ ,]*\))?$", "", _words(entry)).removesuffix(
+            " configuration parameter"
+        )
         yield from ((term, link) for link in links)
 
 
@@ -73,8 +75,16 @@ class Site:
 _SPHINX = ("genindex*.html", "py-modindex.html", "searchindex.js", "objects.inv", "_sources")
 SITES = {
     "python": Site("python3.11-doc", "python3.11/html", "genindex-all.html", _sphinx_index, _SPHINX),
-    "postgres": Site("postgresql-doc-15", "postgresql-doc-15/html", "bookindex.html", _docbook_index, ("bookindex.html",)),
-    "sqlite": Site("sqlite3-doc", "sqlite3", "keyword_index.html", _keyword_list, ("keyword_index.html", "doc_*_crossref.html")),
+    "postgres": Site(
+        "postgresql-doc-15", "postgresql-doc-15/html", "bookindex.html", _docbook_index, ("bookindex.html",)
+    ),
+    "sqlite": Site(
+        "sqlite3-doc",
+        "sqlite3",
+        "keyword_index.html",
+        _keyword_list,
+        ("keyword_index.html", "doc_*_crossref.html"),
+    ),
     "django": Site("python-django-doc", "python-django-doc/html", "genindex.html", _sphinx_index, _SPHINX),
     "git": Site("git-doc", "git-doc"),
     "jdk": Site("openjdk-17-doc", "openjdk-17-jre-headless/api"),
@@ -106,7 +116,10 @@ def judged_sets(name: str) -> dict[str, tuple[dict[str, str], dict[str, dict[str
     """The topics and judgements of each set that the site has."""
     home = fetch(name).parent
     present = [kind for kind in SETS if (home / f"{kind}.qrels").exists()]
-    return {kind: (read_topics(home / f"{kind}.topics.tsv"), read_qrels(home / f"{kind}.qrels")) for kind in present}
+    return {
+        kind: (read_topics(home / f"{kind}.topics.tsv"), read_qrels(home / f"{kind}.qrels"))
+        for kind in present
+    }
 
 
 def _write_sets(name: str, pages: Path) -> None:
@@ -125,7 +138,9 @@ def _write_sets(name: str, pages: Path) -> None:
             sets[kind][query] = answers_text.split()
     for kind, judged in sets.items():
         topics = [f"{number}\t{query}\n" for number, query in enumerate(judged, 1)]
-        qrels = [f"{number} 0 {page} 1\n" for number, found in enumerate(judged.values(), 1) for page in found]
+        qrels = [
+            f"{number} 0 {page} 1\n" for number, found in enumerate(judged.values(), 1) for page in found
+        ]
         pages.with_name(f"{kind}.topics.tsv").write_text("".join(topics), "utf-8")
         pages.with_name(f"{kind}.qrels").write_text("".join(qrels), "utf-8")
 

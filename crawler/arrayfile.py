@@ -65,6 +65,7 @@ class ArrayFile:
         try:
             with path.open("rb") as file:
                 self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self.bytes = len(self._map)
             length = int.from_bytes(self._map[-8:], "little")
             self._contents = json.loads(self._map[-8 - length : -8])
         except ValueError as error:

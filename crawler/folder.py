@@ -1,7 +1,6 @@
 """A folder as a source: a mirror by wget or HTTrack, or a static site's output."""
 
 import os
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ from crawler.arrays import batches
 from crawler.errors import Refused
 from crawler.media import HEAD_BYTES, Media, sniff
 from crawler.records import Kind, Record, Skip
-from crawler.shards import Shard, StoredRecord, shard_bytes, write_shard
+from crawler.shards import Shard, StoredRecord, shard_bytes, wasteful_shards, write_shard
 from crawler.sources import WARC_NAME, CrawlJob, Reading
 from crawler.urls import Place
 from crawler.walk import UNREADABLE, Entry, display_name, is_httrack_project, walk
@@ -51,10 +50,9 @@ class Folder:
         reading.scopes = [prefix for top in sorted(tops | {""}) for prefix in self._key_prefixes(top)]
         reading.records = {old.id: old for _, old in kept}
         known = {page_id: old for page_id, old in previous.items() if page_id not in reading.records}
-        if changed or known:  # while building anyway, clear out the shards that are mostly dead
-            live = Counter(old.shard for _, old in kept)
-            sparse = {shard for shard, count in live.items() if 2 * count < len(shard)}
-            changed += [entry for entry, old in kept if old.shard in sparse]
+        if changed or known:  # there will be a build anyway
+            wasteful = wasteful_shards(old for _, old in kept)
+            changed += [entry for entry, old in kept if old.shard in wasteful]
         unreadable += self._read_files(job, reading, changed, known, documents=False)
         _keep_unreadable(reading, previous, unreadable)
         return reading

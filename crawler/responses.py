@@ -1,6 +1,5 @@
 """From an HTTP response to a `Record`, whether it comes from a server or from a WARC file."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 
 from crawler import content, urls
@@ -8,7 +7,6 @@ from crawler.bodies import decode_body
 from crawler.errors import Refused
 from crawler.media import HEAD_BYTES, Media, sniff
 from crawler.records import Record
-from crawler.shards import Shard, StoredRecord
 from crawler.urls import Place
 from crawler.walk import display_name
 
@@ -98,8 +96,3 @@ def glob_path(url: str) -> str:
     """What --include and --exclude see of a URL: the path that a mirror of its host would give it."""
     path, mark, query = urls.key(url).partition("?")
     return f"{path.partition('/')[2]}{'index.html' * path.endswith('/')}{mark}{query}"
-
-
-def sparse_shards(live: Iterable[StoredRecord]) -> set[Shard]:
-    """The shards that are mostly dead. Reading their records anew lets them be removed."""
-    return {shard for shard, count in Counter(old.shard for old in live).items() if 2 * count < len(shard)}

@@ -1,5 +1,6 @@
 """Records on disk. A shard holds a batch of them as columns, and never changes once written."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from crawler.records import Kind, Record
 from crawler.textstore import TextStore, text_store
 
 _STRING_FIELDS = ("id", "host", "title", "language", "pointer", "reason", "location", "stamp", "follow")
+_SHARDS = 24  # for a site of middling size: enough to keep many cores busy
 
 
 def write_shard(folder: Path, records: Iterable[Record]) -> Path:
@@ -117,4 +119,15 @@ class StoredRecord(NamedTuple):
 
 def shard_bytes(total: int) -> int:
     """How much input goes into one shard. It follows from the data alone, never from the workers."""
-    return min(max(total // 24, 2**19), 2**25)
+    return min(max(total // _SHARDS, 2**19), 2**25)
+
+
+def wasteful_shards(live: Iterable[StoredRecord]) -> set[Shard]:
+    """The shards whose records are worth reading anew so that they can go: those that are mostly dead,
+    and the smaller half once refreshes have left too many.
+    """
+    counts = Counter(record.shard for record in live)
+    by_size = sorted(counts, key=lambda shard: (shard.bytes, shard.path.name))
+    too_many = len(counts) > 2 * _SHARDS + sum(shard.bytes for shard in counts) // 2**20
+    small = by_size[: len(counts) // 2] if too_many else []
+    return {shard for shard, count in counts.items() if 2 * count < len(shard)}.union(small)

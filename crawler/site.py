@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from crawler.arrays import Array, Numbering, distinct, place_in, ranges
+from crawler.arrays import Array, Numbering, changes, distinct, place_in, ranges
 from crawler.catalog import Catalog
 from crawler.identity import stands_for
 from crawler.records import NOFOLLOW, Kind, Skip
@@ -54,6 +54,7 @@ class Site:
         self._page = np.full(len(catalog) + 2, len(self), np.int32)  # the last two serve OUTSIDE and MISSING
         self._page[self.records] = np.arange(len(self))
         kept = np.flatnonzero(followed & (self._page[target] < len(self)))
+        kept = _without_repeats(kept, source, target, resolved)
         label = resolved.label[kept]
         self.links = Links(
             self._page[source[kept]],
@@ -137,3 +138,20 @@ class Site:
         for first in range(0, len(numbers), _LABELS_AT_ONCE):
             some = numbers[first : first + _LABELS_AT_ONCE]
             yield data[ranges(starts[some], starts[some + 1] - starts[some])].tobytes().decode()
+
+
+def _without_repeats(links: Array, source: Array, target: Array, resolved: Resolved) -> Array:
+    """A merged copy adds to its page only the links that the page lacks, as in another folder it may."""
+    copied = source[links] != resolved.source[links]
+    shared = np.flatnonzero(np.isin(source[links], source[links[copied]]))
+    shared = shared[copied[shared].argsort(kind="stable")]  # the page's own first
+    these = links[shared]
+    columns = (
+        source[these],
+        target[these],
+        resolved.label_digests[resolved.label[these]],
+        resolved.flags[these],
+    )
+    order = np.lexsort(columns)
+    repeats = shared[order[~np.logical_or.reduce([changes(column[order]) for column in columns])]]
+    return np.delete(links, repeats[copied[repeats]])

@@ -18,6 +18,7 @@ _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]{2}")
 _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|xhtml|shtml|php|aspx?)(?=\?|$)", re.IGNORECASE)
 # As wget and HTTrack name a host's folder: the port follows ":", "+" or "_".
 _HOST_FOLDER = re.compile(r"(localhost|\d+(?:\.\d+){3}|(?:[\w-]+\.)+[^\W\d_][^\W_]+?)(?:[:+_](\d{2,5}))?")
+_SAVED_QUERY = re.compile(r"(?:%3F|@(?=[^/]*=))[^/]*$")  # in a file's name
 _SPACE = re.compile(r"[\s\0]")
 _WGET_NAME_LENGTH = 236
 
@@ -138,7 +139,8 @@ class Place:
         """The keys that a link without fragment may mean, or "" if it leads to no page."""
         if href and href[0] != "?":
             return _target(*self._folders, self.root, href)  # alike for a whole folder, so cached
-        return _target(self.url, self.web, self.root, href)
+        own = (_SAVED_QUERY.sub("", url) if href and self.root else url for url in (self.url, self.web))
+        return _target(*own, self.root, href)
 
 
 def _folder(url: str) -> str:

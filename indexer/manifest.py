@@ -2,17 +2,21 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from xxhash import xxh3_128_hexdigest
 
+from crawler.arrayfile import is_intact
 from crawler.errors import DamagedIndex, InlinkError
 from indexer.words import ANALYSER_VERSION
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+
+Result = TypeVar("Result")
 
 
 class NoIndex(InlinkError):
@@ -83,3 +87,27 @@ def check_sizes(folder: Path, manifest: Manifest) -> None:
             raise DamagedIndex(f"{path} is missing")
         if (found := path.stat().st_size) != size:
             raise DamagedIndex(f"{path} has {found:,} bytes instead of {size:,}")
+
+
+def with_manifest(folder: Path, use: Callable[[Path, Manifest], Result]) -> Result:
+    """Use the current manifest, and try again if a rebuild takes its files away meanwhile."""
+    while True:
+        manifest = read_manifest(folder)
+        try:
+            return use(folder, manifest)
+        except (DamagedIndex, FileNotFoundError):
+            if read_manifest(folder) == manifest:
+                raise
+
+
+def verify(folder: Path) -> Manifest:
+    """Compare every byte of an index with its checksum."""
+    return with_manifest(folder, _verified)
+
+
+def _verified(folder: Path, manifest: Manifest) -> Manifest:
+    check_sizes(folder, manifest)
+    for name in manifest.files:
+        if not is_intact(folder / name):
+            raise DamagedIndex(f"{folder / name} has been changed")
+    return manifest

@@ -5,14 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from crawler.arrayfile import ArrayFile, StringTable, is_intact
+from crawler.arrayfile import ArrayFile, StringTable
 from crawler.arrays import place_in
-from crawler.errors import DamagedIndex, InlinkError
+from crawler.errors import InlinkError
 from crawler.shards import Shard
 from crawler.textstore import TextStore
 from indexer.anchors import read_label
 from indexer.fields import VOTES
-from indexer.manifest import Manifest, check_sizes, possible_ids, read_manifest
+from indexer.manifest import Manifest, check_sizes, possible_ids, read_manifest, with_manifest
 
 
 class Anchor(NamedTuple):
@@ -43,24 +43,11 @@ class Index(ArrayFile):
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> "Index":
-        folder = Path(folder).absolute()
-        while True:
-            manifest = read_manifest(folder)
-            try:
-                return cls(folder, manifest)
-            except (DamagedIndex, FileNotFoundError):
-                if read_manifest(folder) == manifest:  # else a rebuild landed just now
-                    raise
+        return with_manifest(Path(folder).absolute(), cls)
 
     def is_current(self) -> bool:
         """Whether the folder still holds this very index."""
         return read_manifest(self.folder) == self.manifest
-
-    def verify(self) -> None:
-        """Compare every byte with its checksum."""
-        for name in self.manifest.files:
-            if not is_intact(self.folder / name):
-                raise DamagedIndex(f"{self.folder / name} has been changed")
 
     def page_of(self, page_id: str) -> int | None:
         """The page with this id, or the one that it was merged into."""

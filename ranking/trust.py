@@ -31,7 +31,9 @@ def trust(graph: Graph, teleport: float, trusted: Array) -> Trust:
     direct, unit = _direct_trust(graph, trusted)
     vouched = graph.T @ (direct / np.maximum(graph.sum(axis=1), 1))  # one last step may go in any direction
     held = scores / scores[trusted].mean()  # on the scale of `direct`
-    return Trust(scores, np.minimum(np.minimum(held, direct) / unit, 1), np.minimum(held, direct + vouched) / unit)
+    return Trust(
+        scores, np.minimum(np.minimum(held, direct) / unit, 1), np.minimum(held, direct + vouched) / unit
+    )
 
 
 def _direct_trust(graph: Graph, trusted: Array) -> tuple[Array, float]:

@@ -22,7 +22,7 @@ from crawler.sources import CrawlJob, Reading, Source
 from crawler.templates import mark_template_links
 from crawler.workers import Progress, Workers, local_executor, silent
 from indexer.commit import IndexFolder, writing
-from indexer.manifest import Manifest, NoIndex, possible_ids, read_manifest
+from indexer.manifest import Manifest, NoIndex, possible_ids, read_manifest, verify
 from indexer.reader import Index
 from indexer.writer import write_index
 from ranking.scores import link_scores, site_graph, trusted_by_default
@@ -104,11 +104,9 @@ def rerank(index: PathLike, *, progress: Progress = silent, **options: Any) -> B
     """Rebuild from the stored crawl alone, with another `teleport` or `trust`."""
     started = time.perf_counter()
     path = Path(index).resolve()
-    Index.open(path)  # complain before anything is created
+    read_manifest(path)  # complain before anything is created
     with local_executor(None) as executor, writing(path) as folder:
-        stored = Index.open(path)
-        stored.verify()
-        old, workers = stored.manifest, Workers(executor, progress)
+        old, workers = verify(path), Workers(executor, progress)
         readings = stored_readings(path / old.file("catalog"))
         catalog = Catalog(readings)
         site = Site(catalog, resolve(catalog, workers, folder.scratch))
@@ -141,7 +139,7 @@ def _starting_point(path: Path, locations: list[str], replace: bool) -> tuple[li
 def _stored_crawl(path: Path, old: Manifest) -> list[Reading]:
     """The last reading of each source; none if the index is damaged, so that all is read again."""
     try:
-        Index(path, old).verify()
+        verify(path)
     except DamagedIndex:
         return []
     return stored_readings(path / old.file("catalog"))

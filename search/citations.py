@@ -14,7 +14,11 @@ CITING = 10  # pages whose links count
 
 class Citations:
     def __init__(self, index: Index) -> None:
-        self._bounds, self._targets, self._in_menu = index["page.edges"], index["edge.target"], index["edge.in_menu"]
+        self._bounds, self._targets, self._in_menu = (
+            index["page.edges"],
+            index["edge.target"],
+            index["edge.in_menu"],
+        )
         self._trust = index["page.trust"]
 
     def scores(self, pages: Array, scores: Array, ranking: Ranking) -> Array:

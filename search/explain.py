@@ -32,9 +32,15 @@ def explain(index: Index, ranker: Ranker, ranked: Ranked, ranking: Ranking, numb
         counts = np.bincount(field, postings.count_ * (postings.term == term), len(Field))
         name = ranked.terms[term].text
         parts += [Part(f"text: {name}", text, _counts(counts)), Part(f"anchors: {name}", both - text)]
+    parts.append(
+        Part("anchor consensus", float(ranker.pages.consensus(called, ranked.terms, ranking)[1].sum()))
+    )
     if number < len(ranked.signals):
         parts += [
-            Part(name, score) for name, score in zip((*SIGNALS, "cited by other hits"), ranked.signals[number].tolist(), strict=True)
+            Part(name, score)
+            for name, score in zip(
+                (*SIGNALS, "cited by other hits"), ranked.signals[number].tolist(), strict=True
+            )
         ]
     links = f"trust {index['page.trust'][page]:.2g}, PageRank {index['page.pagerank'][page]:.2g}"
     parts.append(Part("links", float(step_one.link[place]), links))

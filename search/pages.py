@@ -1,6 +1,7 @@
 """Step one: a cheap score for every page that matches, from counts alone."""
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from crawler.arrays import Array, distinct
 from indexer.fields import FIRST_PROSE_FIELD, TFIDF_WEIGHTS, VOTES, Field, log_tf
 from indexer.reader import Index
 from search.postings import PostingReader, Postings
-from search.terms import Term
+from search.terms import Role, Term
 from search.weights import Weights
 
 MODELS = ("bm25f", "tfidf")
@@ -57,7 +58,9 @@ class PageScorer:
             total = sum(rarity)  # a fixed scale for all that is added to this score
         return np.array([share / total for share in rarity])
 
-    def score(self, postings: Postings, shares: Array, ranking: Ranking, allowed: Array | None) -> PageScores:
+    def score(
+        self, postings: Postings, terms: list[Term], shares: Array, ranking: Ranking, allowed: Array | None
+    ) -> PageScores:
         pages, column, width = None, postings.page, self._size
         if len(column) * _SPARSE < len(shares) * width:
             pages = distinct(column)
@@ -72,6 +75,9 @@ class PageScorer:
             # The best form rather than their sum, or varied wording would multiply a farm's one vote.
             np.maximum.at(called.ravel(), cell.take(voted), self.vote_frequencies(postings, voted, ranking))
         text = np.add.reduce(self.term_scores(own, called, shares, ranking))
+        if ranking.anchors:
+            agreed, consensus = self.consensus(called, terms, ranking)
+            text[agreed] += consensus
         matches = text > 0
         if allowed is not None:
             matches &= allowed if pages is None else allowed.take(pages)
@@ -143,6 +149,19 @@ class PageScorer:
         scores *= frequency
         scores *= shares[:, None]
         return scores
+
+    @staticmethod
+    def consensus(called: Array, terms: list[Term], ranking: Ranking) -> tuple[Array, Array]:
+        """The columns that are called by all the query's words, and what the least attested word earns them.
+
+        It starts slowly, so that the one weak vote of a link farm earns next to nothing.
+        """
+        weights = ranking.weights
+        words = [called[row] for row, term in enumerate(terms) if term.role in (Role.WORD, Role.PREFIX)]
+        least = reduce(np.minimum, words) if words and ranking.model == "bm25f" else np.zeros(0)
+        columns = (least > 0).nonzero()[0]
+        agreed = (least.take(columns) / (weights.anchor * weights.consensus_votes)) ** 3
+        return columns, weights.consensus * agreed / (agreed + 1)
 
     def page_factors(self, pages: Array, ranking: Ranking) -> Array | float:
         """What turns a page's sum of term scores into a cosine, under the model that wants one."""

@@ -49,7 +49,7 @@ class Ranker:
         if allowed is not None and not any(clause.words and not clause.excludes for clause in clauses):
             step_one = self.pages.without_words(allowed, ranking)
         else:
-            step_one = self.pages.score(postings, shares, ranking, allowed)
+            step_one = self.pages.score(postings, terms, shares, ranking, allowed)
         total, is_estimate = len(step_one.pages), False
 
         places = best(step_one.total, max(count, RERANKED))

@@ -187,10 +187,10 @@ class SectionScorer:
         of_name = np.minimum(matched / self._name_lengths.take(name.take(firsts)), 1)
 
         field, votes = field.take(firsts), VOTES.take(self._votes.take(unit.take(firsts)))
-        agreed = (votes / weights.consensus_votes) ** 3
         by_votes = weights.whole_anchor * votes / (votes + weights.whole_anchor_votes)
-        by_votes += weights.consensus * agreed / (agreed + 1)
-        reward = (_field_weights(weights)[1].take(field) + by_votes) * of_query * of_name**weights.name_share_power
+        reward = (
+            (_field_weights(weights)[1].take(field) + by_votes) * of_query * of_name**weights.name_share_power
+        )
         np.maximum.at(signals.ravel(), found.section.take(named.take(firsts)) * len(SIGNALS) + field, reward)
 
     @staticmethod

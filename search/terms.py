@@ -54,7 +54,12 @@ class Lexicon:
 
     def terms(self, clauses: list[Clause], weights: Weights, anchors: bool) -> list[Term]:
         """The query's distinct terms in order, but for those that no page has."""
-        role_weights = {Role.STOP: weights.stop_word, Role.PART: weights.part, Role.PAIR: weights.pair, Role.RUN_TOGETHER: weights.run_together}
+        role_weights = {
+            Role.STOP: weights.stop_word,
+            Role.PART: weights.part,
+            Role.PAIR: weights.pair,
+            Role.RUN_TOGETHER: weights.run_together,
+        }
         terms: dict[str, Term] = {}
         for text, role in _wanted([clause for clause in clauses if not clause.excludes]):
             weight = role_weights.get(role, 1.0)
@@ -132,7 +137,10 @@ def _wanted(clauses: list[Clause]) -> Iterator[tuple[str, Role]]:
                 continue  # one shared character is no match: it takes a pair
             yield text, Role.STOP if demote and text in STOP_WORDS and not clause.restricts else Role.WORD
             yield from ((part, Role.PART) for part in parts(word.text))
-    plain = [texts[0] if len(texts) == 1 and not clause.prefix else "" for clause, texts in zip(clauses, folded, strict=True)]
+    plain = [
+        texts[0] if len(texts) == 1 and not clause.prefix else ""
+        for clause, texts in zip(clauses, folded, strict=True)
+    ]
     for left, right in pairwise(plain):
         if left.isalpha() and right.isalpha() and STOP_WORDS.isdisjoint((left, right)):
             yield left + right, Role.RUN_TOGETHER

@@ -9,63 +9,64 @@ from crawler.errors import InlinkError
 
 class Weights(NamedTuple):
     # What one occurrence counts for in each field; for anchors, one vote.
-    title: float = 15.0
-    heading: float = 1.0
-    url: float = 6.0
-    fragment: float = 0.3
-    anchor: float = 3.0
-    body: float = 0.6
-    listing: float = 0.06
+    title: float = 36.0
+    heading: float = 0.5
+    url: float = 8.0
+    anchor: float = 2.0
+    body: float = 1.0
+    listing: float = 0.08
     template: float = 0.01
 
     # BM25F. The higher `k1`, the longer repetition keeps paying; `*_b` is the length normalisation.
-    k1: float = 6.0
-    name_b: float = 0.6
-    body_b: float = 0.6
-    rarity_power: float = 0.7  # of idf. Below 1, having all the words counts for more than having the rarest
-    presence: float = 0.04  # for having a word at all, however long the page
+    k1: float = 20.0
+    name_b: float = 0.65
+    body_b: float = 0.62
+    rarity_power: float = 0.62  # of idf. Below 1, having all the words counts for more than having the rarest
+    presence: float = 0.067  # for having a word at all, however long the page
     text_ceiling: float = 60.0  # the most that a page's own text can count for. Anchors have no ceiling
 
     # Other forms of a query word, beside the word as typed.
     inflection: float = 0.6
-    inside_name: float = 0.3  # "cache" in SHOP_CACHE_LIMIT
+    inside_name: float = 0.25  # "cache" in SHOP_CACHE_LIMIT
 
     # Terms that a query implies, beside the words in it.
-    part: float = 0.2  # "shop", "cache" and "limit"
-    pair: float = 1.0  # "os.path"
-    run_together: float = 0.3  # "timezone", for "time zone"
+    part: float = 0.28  # "shop", "cache" and "limit"
+    pair: float = 1.2  # "os.path"
+    run_together: float = 0.39  # "timezone", for "time zone"
     stop_word: float = 0.1
+
+    # Many trusted pages call a page by all the query's words: worth more than anything it can say itself.
+    consensus: float = 1.6
+    consensus_votes: float = 6.0  # that earn half of it
 
     # The best section's own BM25 score.
     section: float = 0.25
-    section_heading: float = 3.0
-    section_fragment: float = 2.0
-    section_k1: float = 3.0
-    section_b: float = 0.5
+    section_heading: float = 2.0
+    section_fragment: float = 2.5
+    section_k1: float = 2.4
+    section_b: float = 0.2
 
     # A name that equals the query. A partial match earns the share of the query that it has, times
     # the share of the name that this is, each raised to its power.
     whole_title: float = 0.1
-    whole_heading: float = 0.25
+    whole_heading: float = 0.5
     whole_url: float = 0.1
     whole_fragment: float = 0.15
-    whole_anchor: float = 0.45
-    whole_anchor_votes: float = 0.7  # that earn half of it
-    consensus: float = 1.2  # on top of that, once many trusted pages agree on the anchor
-    consensus_votes: float = 7.0  # that earn half of it
-    query_share_power: float = 8.0
-    name_share_power: float = 0.4
+    whole_anchor: float = 0.48
+    whole_anchor_votes: float = 0.76  # that earn half of it
+    query_share_power: float = 10.0
+    name_share_power: float = 1.2
 
-    proximity: float = 0.35
-    proximity_k1: float = 0.6
+    proximity: float = 0.19
+    proximity_k1: float = 0.64
 
     # The link term's upper bound under each model, and the standing that earns half of it.
-    link: float = 0.06
+    link: float = 0.04
     tfidf_link: float = 0.05
-    link_standing: float = 0.3
+    link_standing: float = 0.1
 
     # Links from the query's other best pages: at most this part of the best score.
-    cited: float = 0.2
+    cited: float = 0.19
 
     def overridden(self, changes: Mapping[str, float]) -> "Weights":
         for name, value in changes.items():
@@ -90,7 +91,7 @@ class Weights(NamedTuple):
             self.title,
             self.heading,
             self.url,
-            self.fragment,
+            0,  # an id is not seen on the page: it can pick a section, but not make a page match
             self.anchor,
             self.body,
             self.listing,

@@ -12,18 +12,27 @@ def prose(seed, words=25):
     return " ".join(random.Random(seed).choices(_FILLER, k=words)) + "."
 
 
-def classic_story(repeats, stuffed_title=False, front_page=True):
-    """Twelve pages call a wordless home page "Acme". Its copyright page and a rival say so themselves."""
+def classic_story(repeats, stuffed_title=False, front_page=True, name="Acme", wordings=("{}",), fans=12):
+    """Some pages call a wordless home page by its name. Its copyright page and a rival say so themselves."""
     files = {
-        "home.html": page("Welcome", '<img src="logo.png"><p>Fine anvils since 1921.</p>' + link("legal.html", "Legal")),
-        "legal.html": page("Copyright", "<p>" + "Acme owns this, and Acme keeps all rights. " * 5 + "</p>"),
-        "rival.html": page("Acme" if stuffed_title else "Cheap anvils", f"<p>{'Acme ' * repeats}</p>"),
+        "home.html": page(
+            "Welcome", '<img src="logo.png"><p>Fine anvils since 1921.</p>' + link("legal.html", "Legal")
+        ),
+        "legal.html": page(
+            "Copyright", "<p>" + f"{name} owns this, and {name} keeps all rights. " * 5 + "</p>"
+        ),
+        "rival.html": page(name if stuffed_title else "Cheap anvils", f"<p>{f'{name} ' * repeats}</p>"),
     }
-    for fan in range(12):
-        files[f"fan{fan}.html"] = page(f"Diary {fan}", f"<p>{prose(fan)} I buy from {link('home.html', 'Acme')}</p>")
+    for fan in range(fans):
+        call = wordings[fan % len(wordings)].format(name)
+        files[f"fan{fan}.html"] = page(
+            f"Diary {fan}", f"<p>{prose(fan)} I buy from {link('home.html', call)}</p>"
+        )
     if front_page:
-        listed = [name for name in files if name not in ("home.html", "legal.html")]
-        files["index.html"] = page("Directory", "".join(link(name, f"entry {n}") for n, name in enumerate(listed)))
+        listed = [each for each in files if each not in ("home.html", "legal.html")]
+        files["index.html"] = page(
+            "Directory", "".join(link(each, f"entry {n}") for n, each in enumerate(listed))
+        )
     return files
 
 
@@ -40,20 +49,29 @@ def farmed_site(size, hosts=1, varied=False, way_in=None, brazen=False, modest=F
     call = PHRASE if brazen else "an essay"
     heading = "" if modest else f"<h1>A {PHRASE}</h1>"
     bodies = {
-        "index.html": link("honest.html", call) + link("target.html", "the mayor") + "".join(link(name, name[:5]) for name in others),
+        "index.html": link("honest.html", call)
+        + link("target.html", "the mayor")
+        + "".join(link(name, name[:5]) for name in others),
         "honest.html": f"{heading}<p>The bridge was a {PHRASE}. {prose('honest')}</p>",
         "target.html": f"<p>{prose('target')}</p>",
     } | {name: f"<p>{prose(name)}</p>" for name in others}
     if way_in:
         bodies[way_in] += link(names[0], "a friend")
     titles = {"honest.html": f"Why the new bridge was a {PHRASE}" if modest else f"A {PHRASE}"}
-    files = {name: page(titles.get(name, name[:-5]), body + link("index.html", "Home")) for name, body in bodies.items()}
+    files = {
+        name: page(titles.get(name, name[:-5]), body + link("index.html", "Home"))
+        for name, body in bodies.items()
+    }
     for number, name in enumerate(names):
         wording = PHRASE
         if varied:
-            wording = chance.choice([PHRASE, f"{PHRASE}s", f"a {PHRASE} {number}", f"{chance.choice(_FILLER)} {PHRASE}"])
+            wording = chance.choice(
+                [PHRASE, f"{PHRASE}s", f"a {PHRASE} {number}", f"{chance.choice(_FILLER)} {PHRASE}"]
+            )
         neighbours = [names[(number + 1) % size], names[0], *chance.sample(names, 2)]
-        ring = "".join(link(f"../{other}", wording if brazen else f"page {other[-7:-5]}") for other in neighbours)
+        ring = "".join(
+            link(f"../{other}", wording if brazen else f"page {other[-7:-5]}") for other in neighbours
+        )
         body = f"<p>{prose(name, 10)} See {link('../target.html', wording)}</p><p>{ring}</p>"
         files[name] = page(f"{PHRASE} {number}" if brazen else f"Page {number}", body)
     return files

@@ -18,8 +18,8 @@ from crawler.live.pacing import CONNECTIONS, Failure
 from crawler.live.traps import Likeness, likeness
 from crawler.media import Media
 from crawler.records import Kind, Record
-from crawler.responses import Response, glob_path, skipped_url, sparse_shards
-from crawler.shards import Shard, StoredRecord
+from crawler.responses import Response, glob_path, skipped_url
+from crawler.shards import Shard, StoredRecord, wasteful_shards
 from crawler.sources import EXCLUDED, CrawlOptions
 from crawler.urls import Place
 
@@ -63,7 +63,7 @@ class Visitor:
     ) -> None:
         self.fetcher, self.previous = fetcher, previous
         self._journal, self._parser, self._options = journal, parser, options
-        self._sparse = sparse_shards(previous.values())
+        self._sparse = wasteful_shards(previous.values())
         self._bodies_in_memory = asyncio.Semaphore(CONNECTIONS + 2)
         # Shards are in the order of the crawl that wrote them, so few are needed at a time.
         self._follow_column = lru_cache(maxsize=16)(partial(Shard.strings, name="follow"))

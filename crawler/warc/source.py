@@ -10,8 +10,8 @@ from crawler.arrayfile import write_arrays
 from crawler.arrays import Array, batches, digest
 from crawler.errors import InlinkError
 from crawler.records import Skip
-from crawler.responses import skipped_url, sparse_shards
-from crawler.shards import Shard, StoredRecord, shard_bytes, write_shard
+from crawler.responses import skipped_url
+from crawler.shards import Shard, StoredRecord, shard_bytes, wasteful_shards, write_shard
 from crawler.sources import WARC_NAME, CrawlJob, CrawlOptions, Reading
 from crawler.walk import UNREADABLE, display_name, walk
 from crawler.warc.choice import choose_captures
@@ -93,7 +93,7 @@ def _keep_unchanged(
     """Put the stored records that still hold into the reading, and return the captures left to parse."""
     stored = {old.stamp.partition(" ")[0]: old for old in previous}
     olds = [stored.get(stamp_of(checksum)) for checksum in chosen["checksum"].data]
-    sparse = sparse_shards(filter(None, olds))
+    sparse = wasteful_shards(filter(None, olds))
     olds = [old if old and old.shard not in sparse else None for old in olds]
     for old in filter(None, olds):
         reading.records[old.id] = old._replace(stamp=old.stamp.partition(" ")[0]) if " " in old.stamp else old

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from indexer.reader import Index
+from indexer.manifest import verify
 from search import commands
 from search.terminal import counted, plain, print_json
 
@@ -13,11 +13,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    index = Index.open(options.index)
-    index.verify()
-    files = index.manifest.files
+    manifest = verify(options.index)
+    files, pages = manifest.files, manifest.summary["pages"]
     if options.json:
-        print_json({"ok": True, "pages": index.size, "files": len(files), "bytes": sum(files.values())})
+        print_json({"ok": True, "pages": pages, "files": len(files), "bytes": sum(files.values())})
     else:
         size = f"{counted(sum(files.values()), 'byte')} in {len(files)} files"
-        print(f"{plain(str(options.index))} is whole: {counted(index.size, 'page')}, {size}.")
+        print(f"{plain(str(options.index))} is whole: {counted(pages, 'page')}, {size}.")
