@@ -6,6 +6,7 @@ Needs the `bench` extra and Debian's `xapian-omega`. Run it on a quiet machine.
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -38,7 +39,7 @@ def seconds(command: list[object]) -> float:
     return time.perf_counter() - started
 
 
-def peak_megabytes(command: list[object]) -> float:
+def peak_megabytes(command: list[object], interval: float = 0.05) -> float:
     """The most memory that the command and its children hold at once. Pages that they share count once."""
     peak = 0
     with psutil.Popen(
@@ -49,7 +50,7 @@ def peak_megabytes(command: list[object]) -> float:
                 peak = max(
                     peak, sum(each.memory_full_info().pss for each in [process, *process.children(True)])
                 )
-            time.sleep(0.05)
+            time.sleep(interval)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, str(command))
     return peak / 1e6
@@ -137,6 +138,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", choices=("build", "search"))
     options = parser.parse_args()
+    for package in "crawler", "ranking", "indexer", "search":  # as installing from a wheel does
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     for name, measure in ("build", _builds), ("search", _searches):
         if options.only in (None, name):
             figures = [measure(site, options.runs) for site in options.sites]

@@ -13,6 +13,14 @@ from xxhash import xxh3_64_intdigest
 Array: TypeAlias = NDArray[Any]
 
 
+def keep_freed_memory() -> None:
+    """Let the allocator reuse the memory of temporary arrays instead of faulting in fresh pages for each.
+
+    glibc keeps as much as twice the largest block that it has seen freed. Elsewhere this does nothing.
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
 def narrow(values: Array) -> Array:
     """Non-negative integers in the smallest type that holds them."""
     return values.astype(np.min_scalar_type(int(values.max(initial=0))), copy=False)
@@ -67,6 +75,21 @@ def find(ordered: Array, wanted: Array) -> Array:
     return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
 
 
+def holders(starts: Array, places: Array) -> Array:
+    """For each place, the last of the sorted `starts` that is not after it."""
+    # With any other type, NumPy would convert all of `starts` first.
+    return starts.searchsorted(places.astype(starts.dtype, copy=False), "right") - 1
+
+
+def best(scores: Array, count: int) -> Array:
+    """The places of the highest scores, highest first. Of equal scores the earlier comes first."""
+    if len(scores) <= 4 * count or not count:
+        return (-scores).argsort(kind="stable")[:count]
+    cut = len(scores) - count
+    leaders: Array = (scores >= np.partition(scores, cut)[cut]).nonzero()[0]
+    return leaders[(-scores[leaders]).argsort(kind="stable")[:count]]
+
+
 def place_in(ordered: Sequence[str], wanted: str) -> int | None:
     place = bisect_left(ordered, wanted)
     return place if place < len(ordered) and ordered[place] == wanted else None
@@ -76,6 +99,13 @@ def batches(sizes: Array, target: int) -> list[tuple[int, int]]:
     """Cut a sequence into consecutive (start, stop) pieces whose sizes add up to about `target`."""
     starts = np.flatnonzero(changes(offsets(sizes)[:-1] // max(target, 1))).tolist()
     return list(zip(starts, [*starts[1:], len(sizes)], strict=False))
+
+
+def even_batches(sizes: Array, least: int, most: int) -> list[tuple[int, int]]:
+    """As `batches`, with a number of pieces that workers can share evenly: a power of two, or many."""
+    total = int(sizes.sum())
+    count = 1 if total < 2 * least else max(2, 1 << (total // most).bit_length())
+    return batches(sizes, total // count + 1 if count <= 16 else most)
 
 
 def digest(text: str) -> int:

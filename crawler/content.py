@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from crawler import urls
@@ -17,6 +18,10 @@ from crawler.tags import BLOCK_BREAK
 from crawler.urls import Place
 
 _MIRRORED_FROM = re.compile(r"<!-- Mirrored from (\S+) by HTTrack")
+# Control characters become spaces, and a block break a line end. A zero parts two sections.
+_SPACES = bytes(
+    [0] + [ord("\n" if chr(byte) == BLOCK_BREAK else " ") for byte in range(1, 32)] + [*range(32, 256)]
+)
 _MAX_TITLE = 300
 # A page that refreshes to another is a stub if it leaves at once, or soon and with little to say.
 _STUB_DELAY = 30
@@ -172,8 +177,8 @@ def _set_text(record: Record, title: str, sections: list[Section], link_texts: s
         others[0].fragment, others[0].ids = "", []
     lines: list[str] = []
     first_heading = ""
-    for section in sections:
-        heading, *blocks = map(" ".join, map(str.split, "".join(section.pieces).split(BLOCK_BREAK)))
+    for section, text in zip(sections, _tidy(["".join(section.pieces) for section in sections]), strict=True):
+        heading, *blocks = text.split("\n")
         address = urls.address_words(record.id) if section is lead else urls.fragment_name(section.fragment)
         lines += [SECTION + address, heading]
         lines += [LINK_LINE + block if block in link_texts else block for block in blocks if block]
@@ -181,6 +186,16 @@ def _set_text(record: Record, title: str, sections: list[Section], link_texts: s
     record.title = first_heading[:_MAX_TITLE]
     record.text = "\n".join([*lines, ""])
     record.fragments = "\n".join(" ".join(map(urls.fragment_name, section.ids)) for section in sections)
+
+
+def _tidy(texts: list[str]) -> list[str]:
+    """Collapse white space as a browser does, with one line end for each run of block breaks."""
+    raw = "\0".join(texts).replace("\xa0", " ").encode(errors="replace").translate(_SPACES)
+    data = np.frombuffer(b"\0" + raw + b"\0", np.uint8)
+    data = data[1:][(data[1:] != ord(" ")) | (data[:-1] > ord(" "))]
+    before, after = data[:-1], data[1:]
+    kept = (before > ord(" ")) | (after > ord(" ")) | (before == 0)
+    return str(before[kept].data, "utf-8").split("\0")
 
 
 def _robots_header(header: str) -> set[str]:

@@ -61,10 +61,11 @@ class Folder:
         """Look inside these PDF and text files, now that links are known to lead to them."""
         entries = []
         for page_id in wanted:
-            shard, row, stamp = reading.records.pop(page_id)
+            shard, row, stamp = reading.records[page_id]
             path = os.fsdecode(unquote_to_bytes(shard.column("location")[row]))
             entries.append(Entry(path, int(stamp.partition(" ")[0] or 0), stamp))
-        _keep_unreadable(reading, {}, self._read_files(job, reading, entries, {}, documents=True))
+        for page_id in self._read_files(job, reading, entries, {}, documents=True):
+            reading.warnings.append(f"{page_id} {UNREADABLE}; it is found by its anchors alone")
 
     def _read_files(
         self,

@@ -10,8 +10,10 @@ from crawler.limits import MAX_LINKS, TOO_MANY_LINKS
 from crawler.records import NAVIGATION, NOFOLLOW
 from crawler.tags import Tags, tag_codes
 
-_RARE = tag_codes("area frame iframe footer nav noembed noframes noscript script select style textarea")
-_NOT_TEXT = {"iframe", "noembed", "noframes", "script", "select", "style", "textarea"}
+_RARE = tag_codes(
+    "area article frame iframe footer main nav noembed noframes noscript script select style textarea"
+)
+_NOT_TEXT = {"noembed", "noframes", "script", "select", "style", "textarea"}
 _ASIDE = {"footer", "nav", "noscript"}
 _ASIDE_ROLES = {"navigation", "contentinfo", "search", "menu", "menubar"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -48,8 +50,6 @@ class Markup:
         self.sections = [Section()]
         self._read_directions()
         if body := self._tree.body or self._tree.root:
-            if unwanted := list(self._rare & _NOT_TEXT - {"iframe"}):
-                body.strip_tags(unwanted)
             self._take_out_asides(body)
             self._read_links(body, 0)
             if "iframe" in self._rare:
@@ -87,12 +87,15 @@ class Markup:
             self.refresh_delay, self.refresh = int(match[1][:9]), match[2].strip()
 
     def _take_out_asides(self, body: LexborNode) -> None:
-        """Drop the text of menus, footers and hidden parts, but keep their links."""
-        selectors = ", ".join([*self._rare & _ASIDE, "[role], [hidden], [style]"])
-        asides = dict.fromkeys(node for node in body.css(selectors) if _is_aside(node))
-        for node in reversed(asides):  # inner ones first
+        """Drop code, and the text of menus, footers and hidden parts, but keep their links."""
+        selectors = [*self._rare & (_ASIDE | _NOT_TEXT), "[role], [hidden], [style]"]
+        for node in reversed(_each_once(body, ", ".join(selectors))):  # inner ones first
+            if node.tag in _NOT_TEXT:
+                node.decompose()
             # A menu that was never closed swallows the page, and must not take it along.
-            if node.tag != "body" and not node.css_first("main, article, [role=main]"):
+            elif _is_aside(node) and not (
+                self._rare & {"main", "article"} and node.css_first("main, article")
+            ):
                 self._read_links(node, NAVIGATION)
                 node.decompose()
 
@@ -102,6 +105,8 @@ class Markup:
             attributes = node.attributes
             href, text = attributes["href"] or "", node.text_lexbor()
             if not text or text.isspace():
+                if href[:1] == "#":
+                    continue
                 text = _picture_text(node, attributes)
             elif text in _PERMALINK_SIGNS and "#" in href:
                 node.inner_html = ""
@@ -118,9 +123,7 @@ class Markup:
 
     def _read_sections(self, body: LexborNode) -> None:
         """Mark every heading and id in the tree, take its text once, and cut that at the marks."""
-        landmarks = list(dict.fromkeys(body.css(_LANDMARKS)))
-        if landmarks and landmarks[0] == body:
-            del landmarks[0]
+        landmarks = _each_once(body, _LANDMARKS)
         for node in landmarks:
             node.insert_before(_MARK)
         pieces = body.text().split(_MARK)
@@ -145,6 +148,13 @@ class Markup:
                 waiting.clear()
             in_heading = in_heading and "\f" not in piece
         section.ids += waiting
+
+
+def _each_once(scope: LexborNode, selectors: str) -> list[LexborNode]:
+    """The nodes below `scope` that match. Comparing nodes themselves would compare their HTML."""
+    nodes = {node.mem_id: node for node in scope.css(selectors)}
+    nodes.pop(scope.mem_id, None)
+    return list(nodes.values())
 
 
 def _inside(node: LexborNode, tags: set[str]) -> bool:

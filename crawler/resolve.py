@@ -28,6 +28,7 @@ class Resolved:
     address: Array  # the target as written, numbered in the same way
     pointer: Array  # per record: where its redirect or canonical leads
     label_digests: Array  # per label number
+    shards: list[Shard]  # that labels and addresses are numbered through
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ def resolve(catalog: Catalog, workers: Workers, scratch: Path) -> Resolved:
         labels += len(found["labels"])
         addresses += len(found["targets"])
     source, target, flags, label, address = map(np.concatenate, zip(*pieces, strict=True))
-    return Resolved(source, target, flags, label, address, pointer, np.concatenate(label_digests))
+    return Resolved(
+        source, target, flags, label, address, pointer, np.concatenate(label_digests), catalog.shards
+    )
 
 
 def _write_key_table(catalog: Catalog, scratch: Path) -> Path:

@@ -133,7 +133,7 @@ class Site:
     def _strings(self, column: str, numbers: Array) -> Iterator[str]:
         if not len(numbers):
             return
-        data = np.concatenate([shard[column] for shard in self.catalog.shards])
+        data = np.concatenate([shard[column] for shard in self._resolved.shards])
         starts = np.append(0, np.flatnonzero(data == 0) + 1)
         for first in range(0, len(numbers), _LABELS_AT_ONCE):
             some = numbers[first : first + _LABELS_AT_ONCE]

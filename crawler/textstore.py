@@ -11,7 +11,7 @@ from crawler.arrayfile import ArrayFile
 from crawler.arrays import Array, narrow, offsets
 from crawler.errors import DamagedIndex
 
-BLOCK = 4096  # characters; part of the file format
+BLOCK = 8192  # characters; part of the file format
 
 
 class _PerThread(threading.local):

@@ -1,5 +1,6 @@
 """Runs the heavy stages. Each is a top-level function from files to a file, safe to repeat."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -9,6 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
+
+from crawler.arrays import keep_freed_memory
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -67,6 +70,8 @@ def _cores() -> int:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    keep_freed_memory()
+    gc.set_threshold(200_000)  # the stages make millions of small objects, and no cycles
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -4,16 +4,19 @@ A *unit* is a section of a page or one of its anchors. An anchor is written afte
 text as a section with a heading only, so that the rest of the indexer need not tell them apart.
 """
 
+import re
+
 import numpy as np
 
-from crawler.arrays import Array, Numbering, batches, offsets
+from crawler.arrays import Array, changes, offsets, stable_order
 from crawler.records import LINK_LINE, SECTION
 from indexer.anchors import read_label
 from indexer.fields import MARK_EVERY, Field
 from indexer.plan import Plan
 from indexer.tokens import BREAK, Tokens
 
-_SLICE = 2**17  # characters tokenised at once: few enough to stay in the processor's cache
+# Text is tokenised in slices that stay in the processor's cache, and that end at a space.
+_SLICE = re.compile(r".{1,60000}\S{0,5000}", re.DOTALL)
 _SENTENCE = 8  # words that make a line a good start for a snippet
 
 
@@ -35,18 +38,31 @@ class Documents:
         self._find_fields(np.frombuffer(line_fields, np.uint8).copy())
 
     def _tokenise(self, texts: list[str]) -> None:
-        numbering = Numbering()
-        sizes = np.array([len(text) for text in texts])
-        text_starts = offsets(sizes)
+        text, text_starts = "".join(texts), offsets(list(map(len, texts)))
         pieces = []
-        for start, stop in batches(sizes, _SLICE):
-            tokens = Tokens("".join(texts[start:stop]))
+        for match in _SLICE.finditer(text):
+            tokens = Tokens(match[0])
             breaks = tokens.first_characters().astype(np.uint8) * (tokens.kinds == BREAK)
             pieces.append(
-                (tokens.numbered(numbering), tokens.joined(), breaks, tokens.starts + text_starts[start])
+                (
+                    tokens.digests(),
+                    tokens.joined(),
+                    breaks,
+                    tokens.starts + match.start(),
+                    tokens.ends + match.start(),
+                )
             )
-        self.word, self.joined, self._breaks, starts = map(np.concatenate, zip(*pieces, strict=True))
-        self.words = numbering.strings  # as written; `word` has a number for each token, -1 at a break
+        digests, self.joined, self._breaks, starts, ends = map(np.concatenate, zip(*pieces, strict=True))
+        # `words` are the distinct ones as written, and `word` has each token's number, or -1 at a break.
+        self.word = np.full(len(starts), -1, np.int32)
+        order = (self._breaks == 0).nonzero()[0]
+        # Words that tie in these bits may get more than one number each, which does no harm.
+        order = order.take(stable_order(digests.take(order) >> np.uint64(len(order).bit_length() + 1)))
+        first = changes(digests.take(order))
+        self.word[order] = first.cumsum() - 1
+        self.words = [
+            text[a:b] for a, b in zip(starts[order[first]].tolist(), ends[order[first]].tolist(), strict=True)
+        ]
         self.page_tokens = starts.searchsorted(text_starts)
         counts = np.diff(self.page_tokens)
         self.page = np.arange(self.size, dtype=np.int32).repeat(counts)

@@ -62,8 +62,7 @@ def invert(task: Inversion) -> Path:
         "posting.page": narrow(postings.page),
         "posting.count": narrow(counts),
         "posting.votes": postings.votes,
-        "posting.start": narrow(starts),
-        "positions": narrow(documents.position).take(token),
+        **_positions_by_page(postings, starts, narrow(documents.position).take(token), documents.size),
         "marks": narrow(documents.marks),
         "page.span": documents.page_spans,
         "page.unit_count": np.diff(documents.page_units),
@@ -80,6 +79,21 @@ def invert(task: Inversion) -> Path:
     return write_arrays(
         task.plan.parent, "run", columns | _stems(words, postings, plan.strings("languages"), language)
     )
+
+
+def _positions_by_page(postings: _Postings, starts: Array, positions: Array, pages: int) -> dict[str, Array]:
+    """Keep each page's positions together: step two reads by page, and merging need not touch them."""
+    order = stable_order(postings.page)
+    counts = postings.count.take(order)
+    ends = offsets(counts)
+    page_starts = ends.take(offsets(np.bincount(postings.page, minlength=pages)))
+    within_page = np.empty_like(starts)
+    within_page[order] = ends[:-1]
+    return {
+        "positions": positions.take(ranges(starts.take(order), counts)),
+        "posting.start": narrow(within_page - page_starts.take(postings.page)),
+        "page.occurrence_count": np.diff(page_starts),
+    }
 
 
 def _occurrences(documents: Documents) -> tuple[list[str], Array, Array]:

@@ -6,10 +6,11 @@ line. Line ends hold no term: they are there so that a phrase cannot run from on
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
-from crawler.arrays import Array, Numbering, distinct
+from crawler.arrays import Array, distinct
 from crawler.records import SECTION
 
 _UNKNOWN, GAP, WORD, UNSPACED, BREAK = range(5)
@@ -27,6 +28,8 @@ _SIGNS = {
     "++": re.compile(r"\+\+(?<=[A-Za-z]\+\+)(?![A-Za-z_+])"),
 }
 
+_BASE = 0x9E3779B97F4A7C15
+
 _kinds = np.zeros(0x110000, np.uint8)  # filled in as characters are met
 
 
@@ -40,6 +43,12 @@ def _kind_of(character: str) -> int:
 
 
 _kinds[:128] = [_kind_of(chr(point)) for point in range(128)]
+
+
+@lru_cache(maxsize=2)
+def _powers(bits: int) -> list[Array]:
+    """The first 2**bits powers of the hash's base and of its inverse, modulo 2**64."""
+    return [np.full(2**bits, base, np.uint64).cumprod() for base in (_BASE, pow(_BASE, -1, 2**64))]
 
 
 class Tokens:
@@ -57,7 +66,7 @@ class Tokens:
             if sign in text:
                 for match in pattern.finditer(text):
                     kinds[match.start() + 1 : match.end() + 1] = WORD
-        self._in_word = in_word = kinds == WORD
+        in_word = kinds == WORD
         in_token = kinds > GAP
         apart = ~(in_word[1:] & in_word[:-1])
         self.starts: Array = (apart & in_token[1:]).nonzero()[0]
@@ -70,18 +79,12 @@ class Tokens:
     def first_characters(self) -> Array:
         return self._points[1:].take(self.starts)
 
-    def numbered(self, numbering: Numbering) -> Array:
-        """Each position's text as a number; -1 for a line end."""
-        numbers = np.full(len(self), -1, np.int32)
-        spaced = np.where(self._in_word, self._points, np.uint32(ord(" ")))
-        numbers[self.kinds == WORD] = numbering(
-            str(spaced.astype("<u4", copy=False).data, "utf-32-le").split()
-        )
-        unspaced = (self.kinds == UNSPACED).nonzero()[0]
-        if len(unspaced):
-            points, which = np.unique(self._points[1:].take(self.starts.take(unspaced)), return_inverse=True)
-            numbers[unspaced] = numbering(list(map(chr, points.tolist())))[which]
-        return numbers
+    def digests(self) -> Array:
+        """A 64-bit polynomial hash of each position's text, as differences of one running sum."""
+        up, down = _powers(len(self._points).bit_length())
+        sums = (self._points * up[: len(self._points)]).cumsum()
+        digests: Array = (sums.take(self.ends) - sums.take(self.starts)) * down.take(self.starts)
+        return digests
 
     def joined(self) -> Array:
         """For each position, whether it forms a pair with the next: `os.path`, `std::map` or 旅館."""

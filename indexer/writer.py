@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from crawler.arrayfile import string_list, string_table, write_arrays
-from crawler.arrays import Array, Numbering, batches, narrow
+from crawler.arrays import Array, Numbering, even_batches, narrow
 from crawler.site import Site
 from crawler.workers import Workers
 from indexer.anchors import anchor_columns
@@ -16,7 +16,7 @@ from indexer.words import stemming_language
 from ranking.graph import Graph
 from ranking.scores import LinkScores
 
-_RUN_CHARACTERS = (2**19, 2**22)  # at least, and at most
+_RUN_CHARACTERS = (2**18, 2**23)  # at least, and at most
 _COST_OF_A_PAGE = 200  # in characters
 
 
@@ -35,7 +35,7 @@ def write_index(
         + np.diff(anchors["page.labels"].astype(np.int64))
         + _COST_OF_A_PAGE
     )
-    cuts = batches(costs, int(np.clip(costs.sum() // 4 + 1, *_RUN_CHARACTERS)))
+    cuts = even_batches(costs, *_RUN_CHARACTERS)
     runs = workers.map(
         "indexing", invert, [Inversion(plan, range(*cut)) for cut in cuts], [b - a for a, b in cuts]
     )

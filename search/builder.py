@@ -7,7 +7,9 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from crawler.catalog import Catalog, stored_readings
@@ -83,6 +85,8 @@ def build(
         job = CrawlJob(
             settings, Workers(executor, progress), folder.scratch, path, folder.journal, headers or {}
         )
+        if not old:  # SciPy is sure to be needed, and can load while the workers read
+            Thread(target=import_module, args=["scipy.sparse"]).start()
         # Stored links were resolved against the old base URL.
         before = _stored_crawl(path, old) if old and old.settings["base_url"] == settings.base_url else []
         previous = [reading.records for reading in before] or [{} for _ in opened]
@@ -170,18 +174,20 @@ def _update_catalog(
 
 def _read_site(sources: list[Source], readings: list[Reading], job: CrawlJob) -> Site:
     """Settle pages and links, and look inside the documents that turn out to be linked."""
-    while catalog := Catalog(readings):
-        site = Site(catalog, resolve(catalog, job.workers, job.scratch))
-        if not len(site):
-            raise _empty_crawl(site.skips() + catalog.skips())
-        unread = site.records[site.kinds == Kind.UNREAD]
-        if not len(unread):
-            return site
+    catalog = Catalog(readings)
+    if not len(catalog):
+        raise _empty_crawl(catalog.skips())
+    resolved = resolve(catalog, job.workers, job.scratch)
+    site = Site(catalog, resolved)
+    if len(unread := site.records[site.kinds == Kind.UNREAD]):
         for number, source in enumerate(sources):
             if isinstance(source, Folder):
                 wanted = [catalog.ids[record] for record in unread[catalog.source[unread] == number].tolist()]
                 source.read_documents(job, readings[number], wanted)
-    raise _empty_crawl(catalog.skips())
+        site = Site(Catalog(readings), resolved)  # documents have no links, and their ids stay
+    if not len(site):
+        raise _empty_crawl(site.skips() + catalog.skips())
+    return site
 
 
 def _empty_crawl(skips: list[Skip]) -> InlinkError:

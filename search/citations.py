@@ -5,9 +5,9 @@ A page that only mentions a subject tends to link to the page that is about it.
 
 import numpy as np
 
-from crawler.arrays import Array, ranges
+from crawler.arrays import Array, best, ranges
 from indexer.reader import Index
-from search.pages import Ranking, best
+from search.scoring import Scoring
 
 CITING = 10  # pages whose links count
 
@@ -21,9 +21,9 @@ class Citations:
         )
         self._trust = index["page.trust"]
 
-    def scores(self, pages: Array, scores: Array, ranking: Ranking) -> Array:
+    def scores(self, pages: Array, scores: Array, scoring: Scoring) -> Array:
         """What each of these pages, which are in order and have these scores, earns from the others."""
-        if not ranking.pagerank:
+        if not scoring.pagerank:
             return np.zeros(len(pages))
         citing = best(scores, CITING)
         sources, top = pages.take(citing), scores[citing[0]]
@@ -35,5 +35,5 @@ class Citations:
         cites = ((pages.take(places, mode="clip") == targets) > self._in_menu.take(edges)).nonzero()[0]
         weight = ((scores.take(citing) / top) ** 3).repeat(counts)
         received = np.bincount(places.take(cites), weight.take(cites), len(pages))
-        earned: Array = received / (received + 1) * (ranking.weights.cited * top)
+        earned: Array = received / (received + 1) * (scoring.weights.cited * top)
         return earned

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import io
 import os
 import sys
@@ -36,12 +37,14 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> int:
     # No matrix here is dense, and starting the BLAS threads takes longer than a search.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # loading modules alone would set off dozens of collections
     for stream in sys.stdin, sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
         _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
+        gc.freeze()  # or leaving would take apart, one by one, objects that are about to vanish anyway
     except InlinkError as error:
         tell(f"inlink: {error}")
         return 1

@@ -3,9 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from search.engine import Engine, ranking_for
+from search.engine import Engine
 from search.explain import matching_anchors
 from search.results import AnchorEvidence, Results
+from search.scoring import ranking_for
 from search.weights import WeightChanges
 
 DEPTH = 1000  # how far down the other ranking a page is looked for
@@ -62,10 +63,10 @@ def compare(
             query,
             corrected,
             ranked.total,
-            engine.hits(ranked, ranking, range(limit)),
+            engine.hits(ranked, range(limit)),
             ranked.is_estimate,
             parsed.truncated,
         )
-        for ranked, ranking in zip((without, with_), rankings, strict=True)
+        for ranked in (without, with_)
     ]
     return Comparison(query, corrected, results[0], results[1], moves)

@@ -1,20 +1,20 @@
 """Finishes a query with the titles and anchors that have its words."""
 
 import re
+from functools import reduce
 
 import numpy as np
 
-from crawler.arrays import Array, distinct
+from crawler.arrays import Array, best, distinct, holders
 from indexer.fields import VOTES, Field
 from indexer.reader import Index
 from indexer.words import fold
-from search.pages import best
 from search.query import parse
 from search.ranker import Ranker
 from search.terms import Form
 
 _LOOKED_AT = 3  # names for each completion wanted, since many are the same
-_MAX_POSTINGS = 2000  # the best of a word's postings; one letter can have millions
+_MAX_POSTINGS = 400  # the best of a word's postings; one letter can have millions
 _LONGEST = 80  # characters
 _TITLE_VOTES = 1.0
 _TITLE_PARTS = re.compile(r"\s+[-–—|·»]\s+")  # "json — JSON encoder — Python documentation"
@@ -50,23 +50,18 @@ def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
 
 def _names_with(index: Index, ranker: Ranker, words: list[list[Form]]) -> tuple[Array, Array]:
     """The page and unit of each title and anchor that has all these words."""
-    reader, starts = ranker.reader, index["unit.start"]
-    lists = [reader.fetch_fields(reader.spans([forms]), (Field.TITLE, Field.ANCHOR)) for forms in words]
-    has_all = np.logical_and.reduce(
-        [np.bincount(postings.page, minlength=index.size) > 0 for postings in lists]
+    reader = ranker.reader
+    *others, last = (
+        reader.fetch_fields(reader.spans([forms]), (Field.TITLE, Field.ANCHOR)) for forms in words
     )
-    last = lists[-1].where(has_all.take(lists[-1].page).nonzero()[0])
+    for postings in others:
+        last = last.of_pages(reader.flags(postings.page))
     worth = np.where(last.votes > 0, VOTES.take(last.votes), _TITLE_VOTES) + index["page.standing"].take(
         last.page
     )
-    lists[-1] = last.where(best(worth, _MAX_POSTINGS))
-    has_all = np.bincount(lists[-1].page, minlength=index.size) > 0
-    common = None
-    for postings in lists:
-        postings = postings.where(has_all.take(postings.page).nonzero()[0])
-        positions = reader.positions(postings, postings.count_.astype(np.int64))
-        units = distinct(starts.searchsorted(np.sort(positions).astype(starts.dtype), "right") - 1)
-        common = units if common is None else np.intersect1d(common, units, assume_unique=True)
-    assert common is not None
-    page_units = index["page.units"]
-    return page_units.searchsorted(common.astype(page_units.dtype), "right") - 1, common
+    last = last.where(np.sort(best(worth, _MAX_POSTINGS)))
+    lists = [last, *(postings.of_pages(reader.flags(last.page)) for postings in others)]
+    units = reduce(
+        np.intersect1d, [distinct(holders(index["unit.start"], reader.positions(each))) for each in lists]
+    )
+    return holders(index["page.units"], units), units

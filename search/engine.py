@@ -6,16 +6,17 @@ from urllib.parse import quote
 
 import numpy as np
 
+from crawler.arrays import keep_freed_memory
 from crawler.errors import InlinkError
 from indexer.reader import Index
 from search.explain import explain as explain_hit
-from search.pages import MODELS, Ranking
 from search.query import Query, parse
 from search.ranker import Ranked, Ranker
 from search.results import Hit, Results
+from search.scoring import ranking_for
 from search.snippets import Snippet, Snippets
 from search.spelling import Speller
-from search.weights import DEFAULT_WEIGHTS, WeightChanges, Weights
+from search.weights import WeightChanges
 
 _PLAIN_FRAGMENT = re.compile(r"[\w.:()%,=-]*", re.ASCII)
 
@@ -24,6 +25,7 @@ class Engine:
     """Searches the index as it was when opened, whatever happens to its folder. Threads may share one."""
 
     def __init__(self, index: Index) -> None:
+        keep_freed_memory()
         self.index = index
         self.ranker = Ranker(index)
         self._speller, self._snippets = Speller(index, self.ranker.lexicon), Snippets(index)
@@ -59,15 +61,15 @@ class Engine:
         ranking = ranking_for(model, weights, anchors, pagerank)
         parsed, corrected = self.understand(query, correct)
         ranked = self.ranker.rank(parsed.clauses, ranking, offset + limit)
-        hits = self.hits(ranked, ranking, range(offset, offset + limit), snippets)
+        hits = self.hits(ranked, range(offset, offset + limit), snippets)
         if explain:
             for hit in hits:
-                hit.explanation = explain_hit(self.index, self.ranker, ranked, ranking, hit.rank - 1)
+                hit.explanation = explain_hit(self.index, self.ranker, ranked, hit.rank - 1)
         return Results(query, corrected, ranked.total, hits, ranked.is_estimate, parsed.truncated)
 
-    def hits(self, ranked: Ranked, ranking: Ranking, wanted: range, snippets: bool = True) -> list[Hit]:
+    def hits(self, ranked: Ranked, wanted: range, snippets: bool = True) -> list[Hit]:
         shown = range(wanted.start, min(wanted.stop, len(ranked.pages)))
-        cuts = self._cut(ranked, shown, ranking) if snippets else [Snippet("", "", "", [])] * len(shown)
+        cuts = self._cut(ranked, shown) if snippets else [Snippet("", "", "", [])] * len(shown)
         index, hits = self.index, []
         for number, (fragment, heading, text, highlights) in zip(shown, cuts, strict=True):
             page = ranked.pages[number]
@@ -92,22 +94,19 @@ class Engine:
         corrected = self._speller.corrected(query, parsed.clauses) if correct else None
         return parse(corrected) if corrected else parsed, corrected
 
-    def _cut(self, ranked: Ranked, shown: range, ranking: Ranking) -> list[Snippet]:
-        if not shown:
+    def _cut(self, ranked: Ranked, shown: range) -> list[Snippet]:
+        pages, step_two = ranked.pages[shown.start : shown.stop], ranked.step_two
+        if not pages:
             return []
-        pages, sections, rows = (
-            ranked.pages[shown.start : shown.stop],
-            ranked.sections,
-            ranked.rows[shown.start : shown.stop],
-        )
-        if not sections or len(rows) < len(pages):  # step two has not looked at all of these
+        if step_two and shown.stop <= len(step_two.columns):
+            sections, columns = step_two.sections, step_two.columns[shown.start : shown.stop]
+        else:  # step two has not looked at all of these
             ordered = np.sort(pages)
-            sections = self.ranker.sections.best(
-                ordered, ranked.postings, ranked.terms, ranked.shares, ranking.weights, ranking.anchors
-            )
-            rows = ordered.searchsorted(pages).tolist()
+            sections = self.ranker.sections.best(ordered, ranked.postings, ranked.scoring)
+            columns = ordered.searchsorted(pages).tolist()
         places = [
-            (page, sections.unit[row], sections.focus[row]) for page, row in zip(pages, rows, strict=True)
+            (page, sections.unit[column], sections.focus[column])
+            for page, column in zip(pages, columns, strict=True)
         ]
         return self._snippets.cut(places, sections.matches, sections.widths)
 
@@ -116,14 +115,6 @@ class Engine:
         from search.completion import complete
 
         return complete(self.index, self.ranker, text, limit)
-
-
-def ranking_for(model: str, weights: WeightChanges, anchors: bool, pagerank: bool) -> Ranking:
-    if model not in MODELS:
-        raise InlinkError(f"there is no model {model!r}; choose {' or '.join(MODELS)}")
-    if not isinstance(weights, Weights):
-        weights = DEFAULT_WEIGHTS.overridden(weights) if weights else DEFAULT_WEIGHTS
-    return Ranking(model, weights, bool(anchors), bool(pagerank))
 
 
 def _escaped(fragment: str) -> str:

@@ -7,7 +7,8 @@ from statistics import fmean, stdev
 from typing import NamedTuple, TypeVar
 
 from crawler.errors import InlinkError
-from search.engine import Engine, ranking_for
+from search.engine import Engine
+from search.scoring import ranking_for
 from search.trec import possible_page_ids
 from search.weights import WeightChanges
 

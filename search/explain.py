@@ -1,75 +1,75 @@
 """Breaks a score into parts that add up to it, and names the anchors behind it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from crawler.arrays import Array, distinct
+from crawler.arrays import holders
 from indexer.fields import Field
 from indexer.reader import Index
-from search.pages import Ranking
+from search.pages import consensus, term_scores
+from search.postings import Postings
 from search.ranker import Ranked, Ranker
 from search.results import AnchorEvidence, Explanation, Part
-from search.sections import SIGNALS
+from search.scoring import Scoring
+from search.signals import SIGNALS
 
 _ANCHORS_NAMED = 5
 _SOURCES_NAMED = 5
 
 
-def explain(index: Index, ranker: Ranker, ranked: Ranked, ranking: Ranking, number: int) -> Explanation:
+def explain(index: Index, ranker: Ranker, ranked: Ranked, number: int) -> Explanation:
     """Explain the score of `ranked.pages[number]`."""
-    page, place, step_one = ranked.pages[number], ranked.places[number], ranked.step_one
+    page, scoring = ranked.pages[number], ranked.scoring
     postings = ranked.postings.where((ranked.postings.page == page).nonzero()[0])
-    column = step_one.columns[place : place + 1]
-    own, called = step_one.own[:, column], step_one.called[:, column]
-    factor = ranker.pages.page_factors(np.array([page]), ranking)
-    # Anchors are credited with what they add to the page's own text.
-    alone, together = (
-        (ranker.pages.term_scores(own, votes, ranked.shares, ranking) * factor).ravel()
-        for votes in (0.0, called)
-    )
-    field = postings.slot >> ranker.reader.page_bits
-    parts = []
-    for term, (text, both) in enumerate(zip(alone.tolist(), together.tolist(), strict=True)):
-        counts = np.bincount(field, postings.count_ * (postings.term == term), len(Field))
-        name = ranked.terms[term].text
-        parts += [Part(f"text: {name}", text, _counts(counts)), Part(f"anchors: {name}", both - text)]
-    parts.append(
-        Part("anchor consensus", float(ranker.pages.consensus(called, ranked.terms, ranking)[1].sum()))
-    )
-    if number < len(ranked.signals):
-        parts += [
-            Part(name, score)
-            for name, score in zip(
-                (*SIGNALS, "cited by other hits"), ranked.signals[number].tolist(), strict=True
-            )
-        ]
+    parts = _term_parts(ranker, page, postings, scoring) if len(postings.page) else []
+    if (step_two := ranked.step_two) and number < len(step_two.columns):
+        column = step_two.columns[number]
+        parts += map(Part, SIGNALS, step_two.sections.signals[:, column].tolist())
+        parts.append(Part("cited by other hits", float(step_two.cited[column])))
     links = f"trust {index['page.trust'][page]:.2g}, PageRank {index['page.pagerank'][page]:.2g}"
-    parts.append(Part("links", float(step_one.link[place]), links))
-    anchors = matching_anchors(index, ranker, ranked, page) if ranking.anchors else []
-    return Explanation([part for part in parts if part.score], anchors)
+    parts.append(Part("links", float(ranker.pages.link_scores(np.array([page]), scoring)[0]), links))
+    # Step one was rounded to single precision. The largest part takes up the difference.
+    max(parts, key=lambda part: part.score).score += ranked.scores[number] - sum(part.score for part in parts)
+    return Explanation([part for part in parts if part.score], matching_anchors(index, ranker, ranked, page))
 
 
-def _counts(counts: Array) -> str:
-    return ", ".join(
-        f"{counts[field]:.0f} in {field.name.lower()}"
-        for field in Field
-        if counts[field] and field != Field.ANCHOR
-    )
+def _term_parts(ranker: Ranker, page: int, postings: Postings, scoring: Scoring) -> list[Part]:
+    table = ranker.pages.frequencies(postings, scoring)
+    column = [page if table.pages is None else 0]
+    own, called = table.own[:, column], table.called[:, column]
+    norm = ranker.pages.norms(np.array([page]), scoring)
+    # Anchors are credited with what they add to the page's own text.
+    alone, together = ((term_scores(own, votes, scoring) / norm).ravel().tolist() for votes in (0.0, called))
+    cells = postings.term * len(Field) + (postings.slot >> ranker.reader.page_bits)
+    counts = np.bincount(cells, postings.counts, len(alone) * len(Field)).reshape(-1, len(Field))
+    parts = []
+    for term, text, both, found in zip(scoring.terms, alone, together, counts.tolist(), strict=True):
+        parts += [
+            Part(f"text: {term.text}", text, _counts(found)),
+            Part(f"anchors: {term.text}", both - text),
+        ]
+    return [*parts, Part("anchor consensus", float(consensus(called, scoring)[1].sum()))]
+
+
+def _counts(counts: Sequence[float]) -> str:
+    own = (field for field in Field if field not in (Field.ANCHOR, Field.FRAGMENT))
+    return ", ".join(f"{counts[field]:.0f} in {field.name.lower()}" for field in own if counts[field])
 
 
 def matching_anchors(index: Index, ranker: Ranker, ranked: Ranked, page: int) -> list[AnchorEvidence]:
     """The page's anchors that have the most of the query, and of those the best attested."""
-    postings = ranked.postings.where(
-        ((ranked.postings.page == page) & (ranked.postings.votes > 0)).nonzero()[0]
+    postings, scoring = ranked.postings, ranked.scoring
+    postings = postings.where((postings.page == page).nonzero()[0])
+    postings = postings.where(postings.votes.nonzero()[0])
+    if not scoring.anchors or not len(postings.page):
+        return []
+    units, which = np.unique(
+        holders(index["unit.start"], ranker.reader.positions(postings)), return_inverse=True
     )
-    counts, starts = postings.count_.astype(np.int64), index["unit.start"]
-    units = starts.searchsorted(ranker.reader.positions(postings, counts).astype(starts.dtype), "right") - 1
-    unit, term = np.divmod(
-        distinct(units * len(ranked.terms) + postings.term.repeat(counts)), max(len(ranked.terms), 1)
-    )
-    units, which = np.unique(unit, return_inverse=True)
-    order = np.lexsort(
-        (-index["unit.votes"][units].astype(np.int64), -np.bincount(which, ranked.shares[term]))
-    )
+    has = np.zeros((len(units), len(scoring.terms)))
+    has[which, postings.term.repeat(postings.counts.astype(np.int64))] = 1
+    order = np.lexsort((-index["unit.votes"][units].astype(np.int64), -has.dot(scoring.shares)))
     return [
         AnchorEvidence(
             text, fragment, votes, len(sources), [index.ids[source] for source in sources[:_SOURCES_NAMED]]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from crawler.arrays import Array, find
+from crawler.arrays import Array, find, holders
 from indexer.fields import Field
 from indexer.reader import Index
 from indexer.words import fold
@@ -13,7 +13,11 @@ from search.postings import PostingReader
 from search.query import Clause
 from search.terms import Lexicon
 
-_FIELDS = {"title": [Field.TITLE], "anchor": [Field.ANCHOR], "": list(Field)}
+_FIELDS: dict[str, list[Field]] = {
+    "title": [Field.TITLE],
+    "anchor": [Field.ANCHOR],
+    "": [field for field in Field if field != Field.FRAGMENT],
+}
 
 
 class Matcher:
@@ -39,11 +43,6 @@ class Matcher:
             allowed &= matches
         return allowed
 
-    def _flags(self, pages: Array) -> Array:
-        flags = np.zeros(self._index.size, np.bool_)
-        flags[pages] = True
-        return flags
-
     def _containing(self, clause: Clause, anchors: bool) -> Array:
         """The pages that have the clause's words in a row. Quoted words must be there as they are."""
         words = [fold(word.text) for word in clause.words]
@@ -55,17 +54,14 @@ class Matcher:
             forms[-1] = self._lexicon.starting_with(words[-1])
         fields = [field for field in _FIELDS[clause.operator] if anchors or field != Field.ANCHOR]
         lists = [self._reader.fetch_fields(self._reader.spans([each]), fields) for each in forms]
-        common = np.logical_and.reduce([self._flags(postings.page) for postings in lists])
+        common = np.logical_and.reduce([self._reader.flags(postings.page) for postings in lists])
         if len(lists) == 1:
             return np.asarray(common)
         starts = None  # of the phrase, as far as it is known to fit
-        for offset, postings in sorted(enumerate(lists), key=lambda entry: int(entry[1].count_.sum())):
-            postings = postings.where(common.take(postings.page).nonzero()[0])
-            positions = self._reader.positions(postings, postings.count_.astype(np.int64)) - offset
-            positions.sort()
+        for offset, postings in sorted(enumerate(lists), key=lambda entry: int(entry[1].counts.sum())):
+            positions = np.sort(self._reader.positions(postings.of_pages(common)) - offset)
             starts = positions if starts is None else starts[find(positions, starts) >= 0]
-            bases = self._reader.page_positions
-            common = self._flags(bases.searchsorted((starts + offset).astype(bases.dtype), "right") - 1)
+            common = self._reader.flags(holders(self._reader.page_positions, starts + offset))
         return np.asarray(common)
 
     def _located(self, clause: Clause) -> Array:
@@ -84,7 +80,7 @@ class Matcher:
     def _with_path(self, path: str) -> Array:
         wanted = re.escape(f"/{path.removeprefix('./').lstrip('/')}".encode(errors="replace"))
         found = np.array([match.start() for match in re.finditer(wanted, self._paths)], np.int64)
-        return self._flags(self._path_starts.searchsorted(found, "right") - 1)
+        return self._reader.flags(holders(self._path_starts, found))
 
     @cached_property
     def _hosts(self) -> list[str]:

@@ -1,41 +1,35 @@
-"""Step one: a cheap score for every page that matches, from counts alone."""
+"""Step one: a cheap score for every page that matches, from counts alone.
 
-import math
+It works in single precision, which halves its time.
+"""
+
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from crawler.arrays import Array, distinct
+from crawler.arrays import Array, changes, stable_order
 from indexer.fields import FIRST_PROSE_FIELD, TFIDF_WEIGHTS, VOTES, Field, log_tf
 from indexer.reader import Index
 from search.postings import PostingReader, Postings
-from search.terms import Role, Term
+from search.scoring import Scoring
+from search.terms import Role
 from search.weights import Weights
 
-MODELS = ("bm25f", "tfidf")
+PRESENT = 0.1  # the frequency that earns half the reward for presence: more than a template's line gives
 _TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
-_PRESENT = 0.1  # the frequency that earns half the reward for presence: more than a menu gives
-_SPARSE = 24  # with this many times more cells than postings, number the matching pages afresh
+_SPARSE = 8  # with this many times more cells than postings, give columns to the matching pages only
+
+_VOTES = VOTES.astype(np.float32)
+_OWN_TFIDF_WEIGHTS = np.where(np.arange(len(Field)) == Field.ANCHOR, 0, TFIDF_WEIGHTS).astype(np.float32)
 
 
-class Ranking(NamedTuple):
-    """How to score."""
+class Frequencies(NamedTuple):
+    """Weighted term frequencies, by term and page."""
 
-    model: str
-    weights: Weights
-    anchors: bool
-    pagerank: bool
-
-
-class PageScores(NamedTuple):
-    pages: Array  # those that match, in order
-    total: Array
-    link: Array
-    # For the explanation: term frequencies by term and column, and each page's column.
-    own: Array
-    called: Array
-    columns: Array
+    pages: Array | None  # of the columns, in order; None if every page has one
+    own: Array  # in the page's own text
+    called: Array  # in its anchors
 
 
 class PageScorer:
@@ -46,148 +40,117 @@ class PageScorer:
         self._norms, self._standing = index["page.norms"].reshape(-1, 2), index["page.standing"]
         self._table: tuple[Weights, Array] | None = None
 
-    def shares(self, terms: list[Term], ranking: Ranking) -> Array:
-        """Each term's part in the query, from its own weight and its rarity."""
-        size = self._size + 1  # or a word that every page has would match none of them
-        if ranking.model == "tfidf":
-            rarity = [term.weight * math.log(size / term.pages) for term in terms]
-            total = math.hypot(*rarity)
-        else:
-            power = ranking.weights.rarity_power
-            rarity = [term.weight * math.log(size / (term.pages + 0.5)) ** power for term in terms]
-            total = sum(rarity)  # a fixed scale for all that is added to this score
-        return np.array([share / total for share in rarity])
-
-    def score(
-        self, postings: Postings, terms: list[Term], shares: Array, ranking: Ranking, allowed: Array | None
-    ) -> PageScores:
+    def frequencies(self, postings: Postings, scoring: Scoring) -> Frequencies:
         pages, column, width = None, postings.page, self._size
-        if len(column) * _SPARSE < len(shares) * width:
-            pages = distinct(column)
-            column, width = pages.searchsorted(column), len(pages)
-        cell = postings.term * width + column
-        own = np.bincount(cell, self.frequencies(postings, ranking), len(shares) * width).reshape(
-            len(shares), width
+        if len(column) * _SPARSE < len(scoring.terms) * width:
+            pages, column = _renumbered(column)
+            width = len(pages)
+        cell = postings.spread([span.term * width for span in postings.spans], np.int64)
+        cell += column
+        own, called = np.zeros((2, len(scoring.terms), width), np.float32)
+        form = np.ones(len(cell), np.float32) if scoring.is_cosine else postings.weight
+        np.add.at(
+            own.ravel(), cell, self._factors(postings, scoring) * form * postings.counts.astype(np.float32)
         )
-        called = np.zeros(own.shape)
-        if ranking.anchors:
-            voted = postings.votes.nonzero()[0]
+        if scoring.anchors:
+            voted = (postings.votes > 0).nonzero()[0]
+            weight = float(TFIDF_WEIGHTS[Field.ANCHOR] if scoring.is_cosine else scoring.weights.anchor)
             # The best form rather than their sum, or varied wording would multiply a farm's one vote.
-            np.maximum.at(called.ravel(), cell.take(voted), self.vote_frequencies(postings, voted, ranking))
-        text = np.add.reduce(self.term_scores(own, called, shares, ranking))
-        if ranking.anchors:
-            agreed, consensus = self.consensus(called, terms, ranking)
-            text[agreed] += consensus
+            votes = _VOTES.take(postings.votes.take(voted)) * form.take(voted) * weight
+            np.maximum.at(called.ravel(), cell.take(voted), votes)
+        return Frequencies(pages, own, called)
+
+    def scores(
+        self, table: Frequencies, scoring: Scoring, allowed: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The pages that match, in order, and their scores."""
+        text = reduce(
+            np.add, term_scores(table.own, table.called, scoring), np.zeros(table.own.shape[1], np.float32)
+        )
+        if scoring.anchors:
+            agreed, earned = consensus(table.called, scoring)
+            text[agreed] += earned
         matches = text > 0
         if allowed is not None:
-            matches &= allowed if pages is None else allowed.take(pages)
+            matches &= allowed if table.pages is None else allowed.take(table.pages)
         columns = matches.nonzero()[0]
-        pages = columns if pages is None else pages.take(columns)
-        link = self.link_scores(pages, ranking)
-        return PageScores(
-            pages, text.take(columns) * self.page_factors(pages, ranking) + link, link, own, called, columns
-        )
+        pages = columns if table.pages is None else table.pages.take(columns)
+        return pages, text.take(columns) / self.norms(pages, scoring) + self.link_scores(pages, scoring)
 
-    def without_words(self, allowed: Array, ranking: Ranking) -> PageScores:
-        """For a query of filters alone."""
-        pages = allowed.nonzero()[0]
-        link, nothing = self.link_scores(pages, ranking), np.zeros((0, 1))
-        return PageScores(pages, link, link, nothing, nothing, np.zeros_like(pages))
+    def norms(self, pages: Array, scoring: Scoring) -> Array | float:
+        """What turns a page's sum of term scores into a cosine, under the model that wants one."""
+        return np.asarray(self._norms[pages, int(scoring.anchors)]) if scoring.is_cosine else 1.0
 
-    def frequencies(self, postings: Postings, ranking: Ranking) -> Array:
-        """What each posting of the page's own text counts for."""
-        if ranking.model == "tfidf":
-            field = postings.slot >> self._bits
-            return np.where(field == Field.ANCHOR, 0, postings.count_ * TFIDF_WEIGHTS.take(field))
+    def link_scores(self, pages: Array, scoring: Scoring) -> Array:
+        standing: Array = self._standing.take(pages)
+        standing /= standing + scoring.weights.link_standing
+        standing *= link_bound(scoring)
+        return standing
+
+    def _factors(self, postings: Postings, scoring: Scoring) -> Array:
+        """What one occurrence counts for, in each posting's field and page."""
+        weights = scoring.weights
+        if scoring.is_cosine:
+            return _OWN_TFIDF_WEIGHTS.take(postings.slot >> self._bits)
         if self._size > _TABLE_PAGES:
-            factors = self._slot_factors(postings.slot, ranking.weights)
-        else:
-            table = self._table
-            if not table or table[0] != ranking.weights:
-                table = self._table = (
-                    ranking.weights,
-                    self._slot_factors(np.arange(len(Field) << self._bits), ranking.weights),
-                )
-            factors = table[1].take(postings.slot)
-        factors *= postings.count_
-        factors *= postings.weight
-        return factors
-
-    def vote_frequencies(self, postings: Postings, voted: Array, ranking: Ranking) -> Array:
-        votes: Array = VOTES.take(postings.votes.take(voted))
-        if ranking.model == "tfidf":
-            return votes * float(TFIDF_WEIGHTS[Field.ANCHOR])
-        votes *= postings.weight.take(voted)
-        return votes * ranking.weights.anchor
+            return self._slot_factors(postings.slot, weights)
+        table = self._table
+        if not table or table[0] != weights:
+            table = self._table = weights, self._slot_factors(np.arange(len(Field) << self._bits), weights)
+        return table[1].take(postings.slot)
 
     def _slot_factors(self, slots: Array, weights: Weights) -> Array:
-        field = slots >> self._bits
-        lengths = self._lengths.take((slots & ((1 << self._bits) - 1)) * len(Field) + field, mode="clip")
-        return self.length_factors(field, lengths, weights)
+        field, page = slots >> self._bits, slots & ((1 << self._bits) - 1)
+        return self.length_factors(field, self._lengths.take(page * len(Field) + field, mode="clip"), weights)
 
     def length_factors(self, field: Array, lengths: Array, weights: Weights) -> Array:
         """A field's weight, divided by how much longer than usual it is on a page."""
         b = np.where(np.arange(len(Field)) < FIRST_PROSE_FIELD, weights.name_b, weights.body_b)
-        weight = np.array(weights.by_field)
-        weight[Field.ANCHOR] = 0  # anchors count by their votes
-        factors: Array = weight.take(field) / (
-            (1 - b).take(field) + (b / self._mean_lengths).take(field) * np.maximum(lengths, 1)
-        )
-        return factors
-
-    @staticmethod
-    def term_scores(own: Array, called: Array | float, shares: Array, ranking: Ranking) -> Array:
-        """From frequencies by term and page to scores."""
-        if ranking.model == "tfidf":
-            return log_tf(own + called) * shares[:, None]
-        weights = ranking.weights
-        frequency: Array = own * float(weights.text_ceiling)
-        frequency /= own + weights.text_ceiling
-        frequency += called
-        scores: Array = 1 / (frequency + weights.k1)
-        scores += weights.presence / (frequency + _PRESENT)
-        scores *= frequency
-        scores *= shares[:, None]
-        return scores
-
-    @staticmethod
-    def consensus(called: Array, terms: list[Term], ranking: Ranking) -> tuple[Array, Array]:
-        """The columns that are called by all the query's words, and what the least attested word earns them.
-
-        It starts slowly, so that the one weak vote of a link farm earns next to nothing.
-        """
-        weights = ranking.weights
-        words = [called[row] for row, term in enumerate(terms) if term.role in (Role.WORD, Role.PREFIX)]
-        least = reduce(np.minimum, words) if words and ranking.model == "bm25f" else np.zeros(0)
-        columns = (least > 0).nonzero()[0]
-        agreed = (least.take(columns) / (weights.anchor * weights.consensus_votes)) ** 3
-        return columns, weights.consensus * agreed / (agreed + 1)
-
-    def page_factors(self, pages: Array, ranking: Ranking) -> Array | float:
-        """What turns a page's sum of term scores into a cosine, under the model that wants one."""
-        if ranking.model == "tfidf":
-            return np.asarray(1 / self._norms[pages, int(ranking.anchors)].astype(np.float64))
-        return 1.0
-
-    def link_scores(self, pages: Array, ranking: Ranking) -> Array:
-        if not ranking.pagerank:
-            return np.zeros(len(pages))
-        standing = self._standing.take(pages).astype(np.float64)
-        standing /= standing + ranking.weights.link_standing
-        standing *= self.link_bound(ranking)
-        return standing
-
-    @staticmethod
-    def link_bound(ranking: Ranking) -> float:
-        return ranking.pagerank * (
-            ranking.weights.tfidf_link if ranking.model == "tfidf" else ranking.weights.link
-        )
+        weight, base, slope = np.array([weights.of_own_fields, 1 - b, b / self._mean_lengths], np.float32)
+        words = np.maximum(lengths, 1, dtype=np.float32)
+        return np.asarray(weight.take(field) / (base.take(field) + slope.take(field) * words))
 
 
-def best(scores: Array, count: int) -> Array:
-    """The places of the highest scores, highest first. Of equal scores the earlier comes first."""
-    if len(scores) <= 4 * count:
-        return (-scores).argsort(kind="stable")[:count]
-    cut = len(scores) - count
-    leaders: Array = (scores >= np.partition(scores, cut)[cut]).nonzero()[0]
-    return leaders[(-scores[leaders]).argsort(kind="stable")[:count]]
+def _renumbered(pages: Array) -> tuple[Array, Array]:
+    """The distinct pages in order, and each entry's place among them."""
+    order = stable_order(pages)
+    ordered = pages.take(order)
+    first = changes(ordered)
+    places = np.empty_like(order)
+    places[order] = first.cumsum() - 1
+    return ordered.compress(first), places
+
+
+def term_scores(own: Array, called: Array | float, scoring: Scoring) -> Array:
+    """From frequencies by term and page to scores."""
+    shares, weights = scoring.shares.astype(np.float32)[:, None], scoring.weights
+    if scoring.is_cosine:
+        return log_tf(own + called) * shares
+    frequency: Array = own * weights.text_ceiling
+    frequency /= own + weights.text_ceiling
+    frequency += called
+    scores: Array = 1 / (frequency + weights.k1)
+    scores += weights.presence / (frequency + PRESENT)
+    scores *= frequency
+    scores *= shares
+    return scores
+
+
+def consensus(called: Array, scoring: Scoring) -> tuple[Array, Array]:
+    """The columns that are called by all the query's words, and what the least attested word earns them.
+
+    It starts slowly, so that the one weak vote of a link farm earns next to nothing.
+    """
+    weights = scoring.weights
+    words = [
+        row for row, term in zip(called, scoring.terms, strict=True) if term.role in (Role.WORD, Role.PREFIX)
+    ]
+    least = reduce(np.minimum, words) if words and not scoring.is_cosine else np.zeros(0, np.float32)
+    columns = (least > 0).nonzero()[0]
+    votes = least.take(columns) / (weights.anchor * weights.consensus_votes)
+    agreed = votes * votes * votes
+    return columns, weights.consensus * agreed / (agreed + 1)
+
+
+def link_bound(scoring: Scoring) -> float:
+    return scoring.pagerank * (scoring.weights.tfidf_link if scoring.is_cosine else scoring.weights.link)

@@ -1,97 +1,101 @@
 """Ranks the pages for a parsed query: step one for all that match, step two for the best of them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from crawler.arrays import Array, distinct
+from crawler.arrays import Array, best
 from indexer.reader import Index
 from search.citations import Citations
 from search.matching import Matcher
-from search.pages import PageScorer, PageScores, Ranking, best
+from search.pages import PageScorer
 from search.postings import PostingReader, Postings
 from search.query import Clause
+from search.scoring import Ranking, Scoring, scoring_for
 from search.sections import BestSections, SectionScorer
+from search.skipping import Skipper
 from search.terms import Lexicon, Term
 
 RERANKED = 30  # pages. Fixed, so that a page's score does not depend on how many hits are asked for
 
 
+class StepTwo(NamedTuple):
+    sections: BestSections
+    cited: Array
+    columns: list[int]  # of the best pages in both of those
+
+
 class Ranked(NamedTuple):
-    """The best pages in order, and all that went into their scores."""
+    """The best pages in order, and what went into their scores."""
 
     pages: list[int]
     scores: list[float]
     total: int
     is_estimate: bool
-    terms: list[Term]
-    shares: Array
-    postings: Postings
-    step_one: PageScores
-    places: list[int]  # of the pages in `step_one`
-    signals: Array  # from step two, by page and signal; no rows for the pages that it did not score
-    sections: BestSections | None  # of the pages that step two scored
-    rows: list[int]  # of the pages in `sections`
+    scoring: Scoring
+    postings: Postings  # all that these pages have, and perhaps others'
+    step_two: StepTwo | None
 
 
 class Ranker:
     def __init__(self, index: Index) -> None:
         self.lexicon, self.reader = Lexicon(index), PostingReader(index)
         self.pages, self.sections = PageScorer(index, self.reader), SectionScorer(index, self.reader)
-        self._citations = Citations(index)
-        self._matcher = Matcher(index, self.lexicon, self.reader)
+        self._matcher, self._citations = Matcher(index, self.lexicon, self.reader), Citations(index)
+        self._skipper = Skipper(index, self.reader, self.pages)
 
     def rank(self, clauses: list[Clause], ranking: Ranking, count: int) -> Ranked:
         allowed = self._matcher.allowed(clauses, ranking.anchors)
-        terms = self._terms(clauses, ranking)
-        shares = self.pages.shares(terms, ranking)
-        postings = self.reader.fetch(self.reader.spans([term.forms for term in terms]))
+        scoring = scoring_for(self._terms(clauses, ranking), ranking, self.reader.size)
+        spans = self.reader.spans([term.forms for term in scoring.terms])
+        wanted = max(count, RERANKED)
+        contenders = self._skipper.contenders(spans, scoring, wanted) if allowed is None else None
+        postings = contenders or self.reader.fetch(spans)
         if allowed is not None and not any(clause.words and not clause.excludes for clause in clauses):
-            step_one = self.pages.without_words(allowed, ranking)
+            pages = allowed.nonzero()[0]  # a query of filters alone
+            scores = self.pages.link_scores(pages, scoring)
         else:
-            step_one = self.pages.score(postings, terms, shares, ranking, allowed)
-        total, is_estimate = len(step_one.pages), False
+            pages, scores = self.pages.scores(self.pages.frequencies(postings, scoring), scoring, allowed)
+        total = self._estimate(scoring.terms) if contenders else len(pages)
 
-        places = best(step_one.total, max(count, RERANKED))
-        scores = step_one.total.take(places)
-        sections, rows, signals = None, [], np.zeros((0, 0))
-        if ranking.model == "bm25f" and terms and len(places):
-            head = np.sort(places[:RERANKED])
-            sections = self.sections.best(
-                step_one.pages.take(head), postings, terms, shares, ranking.weights, ranking.anchors
-            )
-            # Step two only ever adds, so these pages stay ahead of all the others.
-            raised = step_one.total.take(head) + np.add.reduce(sections.signals, axis=1)
-            cited = self._citations.scores(step_one.pages.take(head), raised, ranking)
-            raised += cited
-            order = best(raised, RERANKED)
-            places[: len(head)], scores[: len(head)] = head.take(order), raised.take(order)
-            rows, signals = order.tolist(), np.column_stack([sections.signals, cited]).take(order, axis=0)
-        places = places[:count]
-        pages = step_one.pages.take(places).tolist()
+        places = best(scores, wanted)
+        pages, scores, step_two = pages.take(places), scores.take(places).astype(np.float64), None
+        if scoring.terms and not scoring.is_cosine and len(pages):
+            step_two = self._rerank(pages[:RERANKED], scores[:RERANKED], postings, scoring)
         return Ranked(
-            pages,
+            pages[:count].tolist(),
             scores[:count].tolist(),
             total,
-            is_estimate,
-            terms,
-            shares,
+            bool(contenders),
+            scoring,
             postings,
-            step_one,
-            places.tolist(),
-            signals,
-            sections,
-            rows,
+            step_two,
         )
+
+    def _rerank(self, pages: Array, scores: Array, postings: Postings, scoring: Scoring) -> StepTwo:
+        """Reorder these pages in place. Step two only ever adds, so they stay ahead of all the others."""
+        by_page = pages.argsort()
+        ordered = pages.take(by_page)
+        sections = self.sections.best(ordered, postings, scoring)
+        raised = scores.take(by_page) + np.add.reduce(sections.signals)
+        cited = self._citations.scores(ordered, raised, scoring)
+        raised = (raised + cited).round(12)  # so that equal pages tie, in whatever order their sums were made
+        order = best(raised, len(raised))
+        pages[:], scores[:] = ordered.take(order), raised.take(order)
+        return StepTwo(sections, cited, order.tolist())
 
     def _terms(self, clauses: list[Clause], ranking: Ranking) -> list[Term]:
         terms = self.lexicon.terms(clauses, ranking.weights, ranking.anchors)
-        counted = (
-            term if term.pages else term._replace(pages=self._count_pages(term, ranking.anchors))
-            for term in terms
-        )
+        counted = (term if term.pages else self._counted(term, ranking.anchors) for term in terms)
         return [term for term in counted if term.pages]
 
-    def _count_pages(self, prefix: Term, anchors: bool) -> int:
+    def _counted(self, prefix: Term, anchors: bool) -> Term:
         postings = self.reader.fetch(self.reader.spans([prefix.forms]))
-        return len(distinct(postings.page if anchors else postings.page[postings.votes == 0]))
+        pages = postings.page if anchors else postings.page[postings.votes == 0]
+        return prefix._replace(pages=int(np.count_nonzero(self.reader.flags(pages))))
+
+    def _estimate(self, terms: list[Term]) -> int:
+        """How many pages would match if words fell on pages independently."""
+        size = self.reader.size
+        return round(size * (1 - math.prod(1 - term.pages / size for term in terms)))

@@ -84,19 +84,21 @@ class Weights(NamedTuple):
                 raise InlinkError(f"the weight {name} must be {wanted}, not {value:g}")
         return self._replace(**changes)
 
+    # These three are in the order of `indexer.fields.Field`. Anchors are 0 in them: they count by their votes.
+
     @property
-    def by_field(self) -> tuple[float, ...]:
-        """In the order of `indexer.fields.Field`."""
-        return (
-            self.title,
-            self.heading,
-            self.url,
-            0,  # an id is not seen on the page: it can pick a section, but not make a page match
-            self.anchor,
-            self.body,
-            self.listing,
-            self.template,
-        )
+    def of_own_fields(self) -> tuple[float, ...]:
+        # A fragment is not seen on the page: it can pick a section, but not make a page match.
+        return self.title, self.heading, self.url, 0, 0, self.body, self.listing, self.template
+
+    @property
+    def within_section(self) -> tuple[float, ...]:
+        heading, address = self.section_heading, self.section_fragment
+        return heading, heading, address, address, 0, self.body, self.listing, self.template
+
+    @property
+    def of_whole_names(self) -> tuple[float, ...]:
+        return self.whole_title, self.whole_heading, self.whole_url, self.whole_fragment, 0
 
 
 DEFAULT_WEIGHTS = Weights()

@@ -93,6 +93,6 @@ class NamedGraph:
 
 def leaders(scores: Array, count: int) -> list[int]:
     """The places of the highest scores. Those that differ only by rounding stay in their own order."""
-    from search.pages import best
+    from crawler.arrays import best
 
     return best(scores.round(13), count).tolist() if count else []

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from aiohttp import web
 
 from crawler.errors import InlinkError
-from search.pages import MODELS
+from search.scoring import MODELS
 
 T = TypeVar("T")
 
