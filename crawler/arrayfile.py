@@ -71,6 +71,10 @@ class ArrayFile:
         except ValueError as error:
             raise DamagedIndex(f"{path} has no table of contents") from error
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._contents)
+
     def __getitem__(self, name: str) -> Array:
         dtype, start, size, compressed = self._contents[name]
         data = memoryview(self._map)[start : start + size]

@@ -40,7 +40,8 @@ class Snippets:
             first = max(focus - _LEAD_IN, self._starts[unit])
             if focus < 0:
                 first = focus = self._starts[unit] + self._openings[unit]
-            mark, following = first // MARK_EVERY, focus // MARK_EVERY + 1
+            before = max(first - 1, self._starts[unit])  # shows whether `first` starts a line
+            mark, following = before // MARK_EVERY, focus // MARK_EVERY + 1
             start = self._marks[mark]
             stop = (
                 self._marks[following]

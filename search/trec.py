@@ -39,14 +39,15 @@ def read_topics(path: Path) -> dict[str, str]:
         if tabbed and "\t" in line:
             name, _, query = line.partition("\t")
             name, query = name.strip(' "'), query.strip()
-        elif match and not tabbed:
+        elif match and not tabbed and (match[2] or _is_id(match[1])):
             name, query = match[1], match[3].strip()
             if match[2]:
                 cells = next(csv.reader([query], delimiter=match[2]), [])
                 query = match[2].join(cells).rstrip(match[2])
         else:
             raise InlinkError(f"{path}, line {number}: expected an id, a tab and a query")
-        if query.startswith('"') and '""' in query:  # quotes as a spreadsheet saves them
+        # Quotes are a phrase's, unless a spreadsheet doubled them or put them round every cell.
+        if tabbed and query.startswith('"') and ('""' in query or line.startswith('"')):
             query = " ".join(next(csv.reader([query], delimiter="\t")))
         if not topics and _ID_HEADER.fullmatch(name) and _QUERY_HEADER.fullmatch(query):
             continue
@@ -59,6 +60,11 @@ def read_topics(path: Path) -> dict[str, str]:
     if not topics:
         raise InlinkError(f"{path} has no topics; write one on each line, as an id, a tab and a query")
     return topics
+
+
+def _is_id(word: str) -> bool:
+    """With only a space after it, a first word must look like an id, or a bare query would lose it."""
+    return any(map(str.isdigit, word)) or bool(_ID_HEADER.fullmatch(word))
 
 
 def read_qrels(path: Path) -> dict[str, dict[str, int]]:

@@ -1,6 +1,5 @@
 """Every weight of the ranking formula. `docs/ranking.md` shows where each one acts."""
 
-import math
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -75,11 +74,12 @@ class Weights(NamedTuple):
             if name.endswith("_b"):
                 allowed, wanted = 0 <= value <= 1, "from 0 to 1"
             elif name.endswith(("k1", "_ceiling", "_votes", "_standing")):
-                allowed, wanted = 0 < value < math.inf, "above 0"
-            elif name == "query_share_power":
-                allowed, wanted = 1 <= value < math.inf, "1 or more"
+                allowed, wanted = 1e-6 <= value <= 1e6, "above 0, up to a million"
+            elif name.endswith("_power"):
+                least = int(name == "query_share_power")
+                allowed, wanted = least <= value <= 20, f"from {least} to 20"
             else:
-                allowed, wanted = 0 <= value < math.inf, "0 or more"
+                allowed, wanted = 0 <= value <= 1e6, "from 0 to a million"
             if not allowed:
                 raise InlinkError(f"the weight {name} must be {wanted}, not {value:g}")
         return self._replace(**changes)
