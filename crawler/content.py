@@ -175,6 +175,7 @@ def _set_text(record: Record, title: str, sections: list[Section], link_texts: s
     if others and others[0].tag == "h1":  # the page's own heading: links to it are links to the page
         lead.ids += others[0].ids
         others[0].fragment, others[0].ids = "", []
+    _inherit_fragments(others)
     lines: list[str] = []
     first_heading = ""
     for section, text in zip(sections, _tidy(["".join(section.pieces) for section in sections]), strict=True):
@@ -186,6 +187,17 @@ def _set_text(record: Record, title: str, sections: list[Section], link_texts: s
     record.title = first_heading[:_MAX_TITLE]
     record.text = "\n".join([*lines, ""])
     record.fragments = "\n".join(" ".join(map(urls.fragment_name, section.ids)) for section in sections)
+
+
+def _inherit_fragments(sections: list[Section]) -> None:
+    """A subsection that cannot be linked to is reached through the section that it lies in."""
+    enclosing: list[Section] = []
+    for section in sections:
+        if section.tag.startswith("h"):
+            while enclosing and enclosing[-1].tag >= section.tag:
+                enclosing.pop()
+            section.fragment = section.fragment or (enclosing[-1].fragment if enclosing else "")
+            enclosing.append(section)
 
 
 def _tidy(texts: list[str]) -> list[str]:

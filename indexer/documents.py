@@ -17,6 +17,7 @@ from indexer.tokens import BREAK, Tokens
 
 # Text is tokenised in slices that stay in the processor's cache, and that end at a space.
 _SLICE = re.compile(r".{1,60000}\S{0,5000}", re.DOTALL)
+_NUMBER_DEPTH = 5  # of a section's number, as in 4.8.4.1
 _SENTENCE = 8  # words that make a line a good start for a snippet
 
 
@@ -96,7 +97,9 @@ class Documents:
         words = np.diff(line_starts) - 1
         self.field = fields.repeat(words + 1)
         words[address] -= 1
-        self.name_lengths = np.stack([words[address + 1], words[address]], axis=1)
+        self.name_lengths = np.stack(
+            [self._unnumbered(line_starts[address + 1], words[address + 1]), words[address]], axis=1
+        )
         self.body_lengths = np.add.reduceat(np.where(fields >= Field.BODY, words, 0), address)
         line_page = self.page[line_starts[:-1]]
         slots = fields.astype(np.int64) * self.size + line_page
@@ -104,6 +107,15 @@ class Documents:
             np.bincount(slots, words, len(Field) * self.size).reshape(len(Field), -1).astype(np.int64)
         )
         self.unit_opening = self._openings(line_starts[:-1], fields, words)
+
+    def _unnumbered(self, starts: Array, lengths: Array) -> Array:
+        """The lengths of these names without a number in front: "5.1. Lists" is called "Lists"."""
+        is_number = np.array([*map(str.isdigit, self.words), False]).take(self.word)
+        is_number[:-1] |= self.joined[:-1] & is_number[1:]  # the letter of "F.35"
+        numbers = np.zeros_like(lengths)
+        for depth in range(_NUMBER_DEPTH):
+            numbers += (numbers == depth) & is_number.take(starts + depth, mode="clip")
+        return np.where(numbers < lengths, lengths - numbers, lengths)
 
     def _openings(self, line_starts: Array, fields: Array, words: Array) -> Array:
         """For each unit, how far on its snippet starts when no word of the query is in its body."""

@@ -148,7 +148,7 @@ def consensus(called: Array, scoring: Scoring) -> tuple[Array, Array]:
     least = reduce(np.minimum, words) if words and not scoring.is_cosine else np.zeros(0, np.float32)
     columns = (least > 0).nonzero()[0]
     votes = least.take(columns) / (weights.anchor * weights.consensus_votes)
-    agreed = votes * votes * votes
+    agreed = np.square(votes * votes)
     return columns, weights.consensus * agreed / (agreed + 1)
 
 

@@ -43,9 +43,9 @@ class SectionScorer:
                 np.zeros((0, len(pages))), units.tolist(), [-1] * len(pages), pages[:0], pages[:0]
             )
         found = self._finder.find(postings.of_pages(self._reader.flags(pages)), scoring)
-        signals, closeness = self._signals.of_sections(found, scoring)
-
         page = holders(units, found.sections)
+        signals, closeness = self._signals.of_sections(found, units.take(page) == found.sections, scoring)
+
         winners = _first_highest(page, np.add.reduce(signals)[:-1], len(pages))
         best = np.full(len(pages), len(found.sections))
         best[page.take(winners)] = winners

@@ -18,6 +18,7 @@ WINDOW = 6  # words that are further apart earn nothing for proximity
 
 # By distance. Two parts of one name stand at 0.
 _CLOSENESS = np.array([1 / max(distance, 1) ** 2 for distance in range(WINDOW + 1)])
+_NAME_FIELDS = np.arange(FIRST_PROSE_FIELD)[:, None]
 _IS_ADDRESS = np.array([field in (Field.URL, Field.FRAGMENT) for field in Field], np.int64)
 _IS_RUNNING_TEXT = np.array([field in (Field.TITLE, Field.HEADING, Field.BODY) for field in Field])
 
@@ -30,14 +31,18 @@ class Signals:
         sections = len(self._lengths) - int(index["page.anchors"][-1])
         self._mean_length = max(int(index["field.words"][FIRST_PROSE_FIELD:].sum()) / sections, 1)
 
-    def of_sections(self, found: Occurrences, scoring: Scoring) -> tuple[Array, Array]:
+    def of_sections(self, found: Occurrences, is_top: Array, scoring: Scoring) -> tuple[Array, Array]:
         """The `SIGNALS` by signal and section, and how close each occurrence is to the next other term.
 
         A last column of zeros stands for no section.
         """
         signals = np.zeros((len(SIGNALS), len(found.sections) + 1))
         cell = found.section * len(scoring.terms) + found.term
-        self._whole_names(signals, found, scoring)
+        self._whole_names(signals, found, is_top, scoring)
+        # A section's heading, its id and the table of contents mostly repeat each other, so only the best
+        # of them counts. At the top they are names for the whole page, and all do.
+        names = signals[:FIRST_PROSE_FIELD, :-1]
+        names *= is_top | (names.argmax(axis=0) == _NAME_FIELDS)
         signals[-2, :-1] = self._bm25(found, cell, scoring)
         closeness = np.zeros(len(cell))
         if len(scoring.terms) > 1:
@@ -53,7 +58,7 @@ class Signals:
         frequency = np.bincount(cell, counts, len(found.sections) * len(scoring.terms))
         return _saturated(frequency, weights.section_k1, scoring.shares * weights.section)
 
-    def _whole_names(self, signals: Array, found: Occurrences, scoring: Scoring) -> None:
+    def _whole_names(self, signals: Array, found: Occurrences, is_top: Array, scoring: Scoring) -> None:
         """Reward each kind of name by the one that comes nearest to being the query."""
         weights, shares = scoring.weights, _typed_shares(scoring)
         named = (found.field < FIRST_PROSE_FIELD).nonzero()[0]
@@ -68,10 +73,11 @@ class Signals:
         of_name = np.minimum(matched / self._name_lengths.take(name.take(firsts)), 1)
 
         field, votes = field.take(firsts), VOTES.take(self._votes.take(unit.take(firsts)))
-        worth = np.array(weights.of_whole_names).take(field) + weights.whole_anchor * votes / (
-            votes + weights.whole_anchor_votes
-        )
-        cell = field * signals.shape[1] + found.section.take(named.take(firsts))
+        section = found.section.take(named.take(firsts))
+        worth = np.array(weights.of_whole_names).take(field)
+        worth[(field == Field.HEADING) & is_top.take(section)] = weights.whole_top_heading
+        worth += weights.whole_anchor * votes / (votes + weights.whole_anchor_votes)
+        cell = field * signals.shape[1] + section
         np.maximum.at(signals.ravel(), cell, worth * of_query * of_name**weights.name_share_power)
 
 

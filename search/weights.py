@@ -13,11 +13,11 @@ class Weights(NamedTuple):
     url: float = 8.0
     anchor: float = 2.0
     body: float = 1.0
-    listing: float = 0.08
+    listing: float = 0.3
     template: float = 0.01
 
     # BM25F. The higher `k1`, the longer repetition keeps paying; `*_b` is the length normalisation.
-    k1: float = 20.0
+    k1: float = 24.0
     name_b: float = 0.65
     body_b: float = 0.62
     rarity_power: float = 0.62  # of idf. Below 1, having all the words counts for more than having the rarest
@@ -25,18 +25,18 @@ class Weights(NamedTuple):
     text_ceiling: float = 60.0  # the most that a page's own text can count for. Anchors have no ceiling
 
     # Other forms of a query word, beside the word as typed.
-    inflection: float = 0.6
+    inflection: float = 0.75
     inside_name: float = 0.25  # "cache" in SHOP_CACHE_LIMIT
 
     # Terms that a query implies, beside the words in it.
     part: float = 0.28  # "shop", "cache" and "limit"
     pair: float = 1.2  # "os.path"
-    run_together: float = 0.39  # "timezone", for "time zone"
+    run_together: float = 0.5  # "timezone", for "time zone"
     stop_word: float = 0.1
 
     # Many trusted pages call a page by all the query's words: worth more than anything it can say itself.
     consensus: float = 1.6
-    consensus_votes: float = 6.0  # that earn half of it
+    consensus_votes: float = 5.5  # that earn half of it
 
     # The best section's own BM25 score.
     section: float = 0.25
@@ -48,11 +48,11 @@ class Weights(NamedTuple):
     # A name that equals the query. A partial match earns the share of the query that it has, times
     # the share of the name that this is, each raised to its power.
     whole_title: float = 0.1
-    whole_heading: float = 0.5
-    whole_url: float = 0.1
+    whole_top_heading: float = 0.55  # the page's own h1
+    whole_heading: float = 0.4
     whole_fragment: float = 0.15
-    whole_anchor: float = 0.48
-    whole_anchor_votes: float = 0.76  # that earn half of it
+    whole_anchor: float = 0.42
+    whole_anchor_votes: float = 0.6  # that earn half of it
     query_share_power: float = 10.0
     name_share_power: float = 1.2
 
@@ -60,7 +60,7 @@ class Weights(NamedTuple):
     proximity_k1: float = 0.64
 
     # The link term's upper bound under each model, and the standing that earns half of it.
-    link: float = 0.04
+    link: float = 0.07
     tfidf_link: float = 0.05
     link_standing: float = 0.1
 
@@ -98,7 +98,7 @@ class Weights(NamedTuple):
 
     @property
     def of_whole_names(self) -> tuple[float, ...]:
-        return self.whole_title, self.whole_heading, self.whole_url, self.whole_fragment, 0
+        return self.whole_title, self.whole_heading, 0.0, self.whole_fragment, 0.0
 
 
 DEFAULT_WEIGHTS = Weights()

@@ -47,7 +47,9 @@ def random_site(chance, size):
     site = {}
     for name in names:
         ids = ["", *chance.sample(["x", "y", "z"], chance.randint(0, 3))]
-        site[name] = Page(name, [Section(id, words(1, 4), [line() for _ in range(chance.randint(1, 3))]) for id in ids])
+        site[name] = Page(
+            name, [Section(id, words(1, 4), [line() for _ in range(chance.randint(1, 3))]) for id in ids]
+        )
     for source in site.values():
         for _, to in (line for section in source.sections for line in section.lines):
             if to and to[0] != source.name:
@@ -66,7 +68,10 @@ def files_of(site, anchor_text=True):
         heading = f"<h2 id={each.id}>{' '.join(each.heading)}</h2>" if each.id else ""
         return heading + "".join(line(*parts) for parts in each.lines)
 
-    return {f"{each.name}.html": page(" ".join(each.sections[0].heading), "".join(map(section, each.sections))) for each in site.values()}
+    return {
+        f"{each.name}.html": page(" ".join(each.sections[0].heading), "".join(map(section, each.sections)))
+        for each in site.values()
+    }
 
 
 class Reference:
@@ -74,7 +79,8 @@ class Reference:
         self.site, self.w = site, weights
         names = [page_id.removesuffix(".html") for page_id in index.ids.all()]
         self.voice, self.standing, self.trust = (
-            dict(zip(names, index[f"page.{column}"].tolist(), strict=True)) for column in ("voice", "standing", "trust")
+            dict(zip(names, index[f"page.{column}"].tolist(), strict=True))
+            for column in ("voice", "standing", "trust")
         )
 
     def fields(self, page):
@@ -100,7 +106,9 @@ class Reference:
 
     def pages_with(self, term, anchors):
         def words(page):
-            return [word for words in self.fields(page).values() for word in words] + list(self.votes_by_word(page)) * anchors
+            return [word for words in self.fields(page).values() for word in words] + list(
+                self.votes_by_word(page)
+            ) * anchors
 
         return [page.name for page in self.site.values() if stem(term) in map(stem, words(page))]
 
@@ -114,7 +122,10 @@ class Reference:
                 for word in self.fields(page)[name]:
                     tf[stem(word)] += weight
             for root in STEMS * anchors:
-                tf[root] += 3 * max([votes for word, votes in self.votes_by_word(page).items() if stem(word) == root], default=0)
+                tf[root] += 3 * max(
+                    [votes for word, votes in self.votes_by_word(page).items() if stem(word) == root],
+                    default=0,
+                )
             tf.update({section.id: 0 for section in page.sections})
             return {word: 1 + math.log(count) if count > 1 else count for word, count in tf.items()}
 
@@ -130,10 +141,14 @@ class Reference:
 
     def bm25f(self, query, anchors, pagerank):
         found = {term: pages for term in query if (pages := self.pages_with(term, anchors))}
-        idf = {term: math.log((len(self.site) + 1) / (len(pages) + 0.5)) ** self.w.rarity_power for term, pages in found.items()}
+        idf = {
+            term: math.log((len(self.site) + 1) / (len(pages) + 0.5)) ** self.w.rarity_power
+            for term, pages in found.items()
+        }
         shares = {term: value / sum(idf.values()) for term, value in idf.items()}
         scores = {
-            name: self.page_score(self.site[name], shares, anchors) + pagerank * self.link_score(name, self.w.link)
+            name: self.page_score(self.site[name], shares, anchors)
+            + pagerank * self.link_score(name, self.w.link)
             for name in set().union(*found.values())
         }
 
@@ -143,12 +158,16 @@ class Reference:
         head = leaders(30)
         for name in head:
             page = self.site[name]
-            scores[name] += max(self.section_score(page, section, shares, anchors) for section in page.sections)
+            scores[name] += max(
+                self.section_score(page, section, shares, anchors) for section in page.sections
+            )
         before, citing = dict(scores), leaders(10)
         for name in head * pagerank:
             linking = {source for sources in self.site[name].anchors.values() for source in sources}
             top = before[citing[0]]
-            received = sum((before[source] / top) ** 3 for source in citing if source in linking and self.trust[source])
+            received = sum(
+                (before[source] / top) ** 3 for source in citing if source in linking and self.trust[source]
+            )
             scores[name] += self.w.cited * top * received / (received + 1)
         return scores
 
@@ -157,13 +176,21 @@ class Reference:
         for term, share in shares.items():
             own = 0
             for name, words in self.fields(page).items():
-                mean = max(sum(len(self.fields(other)[name]) for other in self.site.values()) / len(self.site), 1)
+                mean = max(
+                    sum(len(self.fields(other)[name]) for other in self.site.values()) / len(self.site), 1
+                )
                 b = w.body_b if name == "body" else w.name_b
-                own += getattr(w, name) * sum(self.form(word, term) for word in words) / (1 - b + b * max(len(words), 1) / mean)
-            called[term] = anchors * max([self.form(word, term) * votes for word, votes in self.votes_by_word(page).items()], default=0)
+                own += (
+                    getattr(w, name)
+                    * sum(self.form(word, term) for word in words)
+                    / (1 - b + b * max(len(words), 1) / mean)
+                )
+            called[term] = anchors * max(
+                [self.form(word, term) * votes for word, votes in self.votes_by_word(page).items()], default=0
+            )
             tf = own * w.text_ceiling / (own + w.text_ceiling) + w.anchor * called[term]
             score += share * (tf / (tf + w.k1) + w.presence * tf / (tf + 0.1))
-        agreed = (min(called.values()) / w.consensus_votes) ** 3
+        agreed = (min(called.values()) / w.consensus_votes) ** 4
         return score + w.consensus * agreed / (agreed + 1)
 
     def section_score(self, page, section, shares, anchors):
@@ -171,19 +198,30 @@ class Reference:
         body = [word for line in section.body() for word in line]
         lengths = [sum(map(len, each.body())) for other in self.site.values() for each in other.sections]
         stretch = 1 - w.section_b + w.section_b * len(body) / (sum(lengths) / len(lengths))
-        score = (w.whole_title if is_lead else w.whole_heading) * self.likeness(section.heading, shares)
+        score, name = (
+            0,
+            (w.whole_title if is_lead else w.whole_heading) * self.likeness(section.heading, shares),
+        )
         ids = [each.id for each in page.sections]
         rewards = [
-            w.whole_anchor * (votes := self.votes(sources)) / (votes + w.whole_anchor_votes) * self.likeness(words, shares)
+            w.whole_anchor
+            * (votes := self.votes(sources))
+            / (votes + w.whole_anchor_votes)
+            * self.likeness(words, shares)
             for (words, fragment), sources in page.anchors.items()
             if anchors and (fragment if fragment in ids else "") == section.id
         ]
-        near = self.closeness([word for line in [section.heading, *section.body()] for word in [*line, "\n"]], list(shares))
+        near = self.closeness(
+            [word for line in [section.heading, *section.body()] for word in [*line, "\n"]], list(shares)
+        )
         for term, share in shares.items():
             tf = w.section_heading * sum(self.form(word, term) for word in section.heading)
             tf += w.body * sum(self.form(word, term) for word in body) / stretch
-            score += share * (w.section * tf / (tf + w.section_k1) + w.proximity * near[term] / (near[term] + w.proximity_k1))
-        return score + max(rewards, default=0)
+            score += share * (
+                w.section * tf / (tf + w.section_k1)
+                + w.proximity * near[term] / (near[term] + w.proximity_k1)
+            )
+        return score + (sum if is_lead else max)([name, max(rewards, default=0)])
 
     def likeness(self, words, shares):
         forms = {term: max(self.form(word, term) for word in words) for term in shares}
@@ -194,7 +232,12 @@ class Reference:
 
     def closeness(self, words, terms):
         near = dict.fromkeys(terms, 0)
-        matches = [(place, number) for place, word in enumerate(words) for number, term in enumerate(terms) if self.form(word, term)]
+        matches = [
+            (place, number)
+            for place, word in enumerate(words)
+            for number, term in enumerate(terms)
+            if self.form(word, term)
+        ]
         for (here, first), (there, second) in pairwise(matches):
             distance = there - here + (second < first)
             if first != second and distance <= 6:

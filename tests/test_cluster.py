@@ -10,11 +10,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from helpers import environment, inlink, refusal, write_site
+from reference import files_of, random_site
 
 import search
 from benchmarks.generate import generate
-from helpers import environment, inlink, refusal, write_site
-from reference import files_of, random_site
 from search import cluster
 
 
@@ -25,7 +25,17 @@ def free_port():
 
 @contextmanager
 def dask(*arguments, **variables):
-    command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    command = [
+        sys.executable,
+        "-m",
+        "dask",
+        *arguments,
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    ]
     with subprocess.Popen(command, env=environment() | variables, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
@@ -42,7 +52,10 @@ def running_cluster(*worker_variables):
     address = f"tcp://127.0.0.1:{port}"
     with ExitStack() as stack:
         stack.enter_context(dask("scheduler", "--port", str(port)))
-        workers = [stack.enter_context(dask("worker", address, "--nthreads", "1", "--no-nanny", **each)) for each in worker_variables]
+        workers = [
+            stack.enter_context(dask("worker", address, "--nthreads", "1", "--no-nanny", **each))
+            for each in worker_variables
+        ]
         with Client(address, timeout=60) as client:
             client.wait_for_workers(len(workers), timeout=60)
         yield address, workers
@@ -54,7 +67,10 @@ def index_data(folder):
 
 def test_every_way_of_building_gives_the_same_bytes(tmp_path):
     generate(tmp_path / "archive", 700)
-    sources = [write_site(tmp_path / "site", files_of(random_site(random.Random(0), 400))), tmp_path / "archive"]
+    sources = [
+        write_site(tmp_path / "site", files_of(random_site(random.Random(0), 400))),
+        tmp_path / "archive",
+    ]
     time.sleep(0.06)  # the times of a file that was written this very moment are not stored
     search.build(sources, "one", processes=1)
     expected = index_data("one")

@@ -13,20 +13,31 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
+from helpers import COMMAND, ROOT, environment, inlink, inlink_json, link, page, refusal, write_site
 from wcwidth import wcswidth
 
-from helpers import COMMAND, ROOT, environment, inlink, inlink_json, link, page, refusal, write_site
 from search.cli import COMMANDS
 from search.weights import Weights
 
 
 def test_crawl_then_search(tmp_path):
-    site = write_site(tmp_path / "my site", {"a b.html": page("Tides", "High water at noon."), "x.css": "p {}"})
-    assert re.match(r"Indexed 1 page and 0 links in .* s\..*1  not a page, and not linked\s+x\.css", inlink("crawl", site).stdout, re.DOTALL)
+    site = write_site(
+        tmp_path / "my site", {"a b.html": page("Tides", "High water at noon."), "x.css": "p {}"}
+    )
+    assert re.match(
+        r"Indexed 1 page and 0 links in .* s\..*1  not a page, and not linked\s+x\.css",
+        inlink("crawl", site).stdout,
+        re.DOTALL,
+    )
     results = inlink_json("search", "water")
     [hit] = results["hits"]
     assert (results["query"], results["corrected"], results["total"]) == ("water", None, 1)
-    assert (hit["rank"], hit["id"], hit["title"], hit["snippet"]) == (1, "a b.html", "Tides", "High water at noon.")
+    assert (hit["rank"], hit["id"], hit["title"], hit["snippet"]) == (
+        1,
+        "a b.html",
+        "Tides",
+        "High water at noon.",
+    )
     with urlopen(hit["url"]) as opened:
         assert b"High water" in opened.read()
     assert inlink("search", "nothing").stdout == "No page matches nothing\n"
@@ -42,7 +53,10 @@ def test_the_demo_leaves_the_users_index_alone(monkeypatch):
 
 @pytest.mark.parametrize(
     ("arguments", "query"),
-    [(["ferry", "-tide", "--limit", "1", "pier"], "ferry -tide pier"), (["--", "--json", "--", "-h"], "--json -- -h")],
+    [
+        (["ferry", "-tide", "--limit", "1", "pier"], "ferry -tide pier"),
+        (["--", "--json", "--", "-h"], "--json -- -h"),
+    ],
 )
 def test_dashes_can_be_query_text(demo_index, arguments, query):
     assert inlink_json("search", "--index", demo_index, *arguments)["query"] == query
@@ -75,10 +89,20 @@ def test_a_mistake_gets_one_line_with_a_remedy(arguments, status, remedy):
 def test_control_characters_never_reach_the_terminal(tmp_path):
     evil = "oak \x1b]0;owned\x07 &#27;[2J \x9b31m \u202e"
     name = "a\x1b[31m\n.html"
-    files = {name: page(evil, f"<h2 id='{evil}'>{evil}</h2>{evil}" + link("b.html", evil)), "b.html": page(evil), "c\x1b.css": ""}
+    files = {
+        name: page(evil, f"<h2 id='{evil}'>{evil}</h2>{evil}" + link("b.html", evil)),
+        "b.html": page(evil),
+        "c\x1b.css": "",
+    }
     outputs = [inlink("crawl", write_site(tmp_path / "site", files))]
     Path("topics").write_text("1\toak")
-    for arguments in ["search", "--explain", "oak\x1b"], ["compare", "oak"], ["rank"], ["search", "--json", "oak"], ["search", "--topics", "topics"]:
+    for arguments in (
+        ["search", "--explain", "oak\x1b"],
+        ["compare", "oak"],
+        ["rank"],
+        ["search", "--json", "oak"],
+        ["search", "--topics", "topics"],
+    ):
         outputs.append(inlink(*arguments))
     for done in outputs:
         assert done.stdout
@@ -90,7 +114,9 @@ def test_compare_shows_moves_and_their_causes_in_80_columns(demo_index, crawl):
     assert re.search(r'called "[^"]*ferry times[^"]*" by \S+\.html', output, re.IGNORECASE)
     move = inlink_json("compare", "--index", demo_index, "brightwater")["moves"][1]
     assert (move["id"], move["rank_without"], move["rank_with"]) == ("glimmer.example/compare.html", 1, 2)
-    wide = crawl({"灯台" * 30 + ".html": page("灯台の歴史" * 20, "灯台" * 200), "b.html": page("灯台")}).index.folder
+    wide = crawl(
+        {"灯台" * 30 + ".html": page("灯台の歴史" * 20, "灯台" * 200), "b.html": page("灯台")}
+    ).index.folder
     output += inlink("compare", "--index", wide, "灯台").stdout
     assert {wcswidth(line.partition("│")[0]) for line in output.splitlines() if "│" in line} == {39}
     assert max(map(wcswidth, output.splitlines())) <= 80
@@ -100,7 +126,11 @@ def test_piped_queries_get_one_answer_each(demo_index):
     lines = "\ufeffbrightwater\r\n\r\n:anchors off\r\nbrightwater\n:next\n:bogus\n:quit\nnever\n"
     done = inlink("search", "--index", demo_index, "--json", "--limit", 1, stdin=lines)
     hits = [json.loads(line)["hits"][0] for line in done.stdout.splitlines()]
-    assert [(hit["rank"], hit["id"].partition("/")[2]) for hit in hits] == [(1, "index.html"), (1, "compare.html"), (2, "copyright.html")]
+    assert [(hit["rank"], hit["id"].partition("/")[2]) for hit in hits] == [
+        (1, "index.html"),
+        (1, "compare.html"),
+        (2, "copyright.html"),
+    ]
     assert "no command :bogus" in done.stderr
 
 
@@ -109,7 +139,13 @@ def test_the_prompt_on_a_terminal(demo_index, tmp_path):
     browser.chmod(0o755)
     keyboard, terminal = pty.openpty()
     settings = environment() | {"BROWSER": str(browser), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-    prompt = subprocess.Popen([*COMMAND, "search", "--index", demo_index], stdin=terminal, stdout=terminal, stderr=terminal, env=settings)
+    prompt = subprocess.Popen(
+        [*COMMAND, "search", "--index", demo_index],
+        stdin=terminal,
+        stdout=terminal,
+        stderr=terminal,
+        env=settings,
+    )
 
     def types(keys, expected):
         """Type, and wait until the screen shows this and then a fresh prompt."""
@@ -142,7 +178,9 @@ def test_the_prompt_on_a_terminal(demo_index, tmp_path):
 
 def test_searching_loads_neither_scipy_nor_the_parsers(demo_index):
     script = f"import sys, search.cli; search.cli.main(['search', '--index', {str(demo_index)!r}, 'ferry']); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment()).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, env=environment()
+    ).stdout.split()
     assert "numpy" in loaded
     assert not {"scipy", "selectolax", "aiohttp", "w3lib", "prompt_toolkit", "rapidfuzz"} & set(loaded)
 

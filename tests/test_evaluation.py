@@ -5,35 +5,56 @@ from pathlib import Path
 
 import ir_measures
 import pytest
+from helpers import CORPUS, inlink, inlink_json, page, refusal, write_site
+from reference import STEMS, files_of, random_site
 from scipy.stats import ttest_rel
 
 from crawler.errors import InlinkError
-from helpers import CORPUS, inlink, inlink_json, page, refusal, write_site
-from reference import STEMS, files_of, random_site
 from search.trec import read_qrels, read_topics
 
-FLAGS = {"text": ["--no-anchors", "--no-pagerank"], "anchors": ["--no-pagerank"], "pagerank": ["--no-anchors"], "both": []}
+FLAGS = {
+    "text": ["--no-anchors", "--no-pagerank"],
+    "anchors": ["--no-pagerank"],
+    "pagerank": ["--no-anchors"],
+    "both": [],
+}
 
 
 @pytest.mark.parametrize("model", ["bm25f", "tfidf"])
 def test_the_figures_agree_with_ir_measures(crawl, model):
     chance = random.Random(0)
-    files = files_of(random_site(chance, 25)) | {f"tied {number}.html": page("plum", f"n{number}") for number in range(5)}
+    files = files_of(random_site(chance, 25)) | {
+        f"tied {number}.html": page("plum", f"n{number}") for number in range(5)
+    }
     index = crawl(files).index.folder
     pages = [name.replace(" ", "%20") for name in files] + ["gone.html"]
     Path("topics").write_text("".join(f"q{n}\t{' '.join(chance.sample(STEMS, 2))}\n" for n in range(30)))
-    Path("qrels").write_text("".join(f"q{n} 0 {name} {chance.randint(0, 3)}\n" for n in range(30) for name in chance.sample(pages, 6)))
+    Path("qrels").write_text(
+        "".join(
+            f"q{n} 0 {name} {chance.randint(0, 3)}\n" for n in range(30) for name in chance.sample(pages, 6)
+        )
+    )
     result = inlink_json("eval", "topics", "qrels", "--index", index, "--model", model)
     assert result["missing"] == ["gone.html"]
 
-    measures = {"mrr_at_10": ir_measures.RR @ 10, "success_at_1": ir_measures.Success @ 1, "ndcg_at_10": ir_measures.nDCG @ 10}
+    measures = {
+        "mrr_at_10": ir_measures.RR @ 10,
+        "success_at_1": ir_measures.Success @ 1,
+        "ndcg_at_10": ir_measures.nDCG @ 10,
+    }
     qrels, ranks = list(ir_measures.read_trec_qrels("qrels")), {}
     for variant in result["variants"]:
-        printed = inlink("search", "--topics", "topics", "--index", index, "--model", model, *FLAGS[variant["name"]]).stdout
+        printed = inlink(
+            "search", "--topics", "topics", "--index", index, "--model", model, *FLAGS[variant["name"]]
+        ).stdout
         run = list(ir_measures.read_trec_run(printed))
         expected = ir_measures.calc_aggregate(measures.values(), qrels, run)
-        assert {name: variant[name] for name in measures} == pytest.approx({name: expected[each] for name, each in measures.items()})
-        ranks[variant["name"]] = [each.value for each in sorted(ir_measures.iter_calc([ir_measures.RR @ 10], qrels, run))]
+        assert {name: variant[name] for name in measures} == pytest.approx(
+            {name: expected[each] for name, each in measures.items()}
+        )
+        ranks[variant["name"]] = [
+            each.value for each in sorted(ir_measures.iter_calc([ir_measures.RR @ 10], qrels, run))
+        ]
     both, pairs = result["variants"][-1], list(zip(ranks["both"], ranks["text"], strict=True))
     assert (both["wins"], both["losses"]) == (sum(a > b for a, b in pairs), sum(a < b for a, b in pairs))
     assert both["p_value"] == pytest.approx(ttest_rel(ranks["both"], ranks["text"]).pvalue)
@@ -47,7 +68,10 @@ def test_anchors_help_on_the_corpus(demo_index):
 
 
 def test_what_cannot_be_scored_is_reported(demo_index):
-    write_site(Path(), {"topics": "1\tferry\n2\ttide\n", "qrels": "1 0 index.html 1\n1 0 gone.html 1\n3 0 index.html 1\n"})
+    write_site(
+        Path(),
+        {"topics": "1\tferry\n2\ttide\n", "qrels": "1 0 index.html 1\n1 0 gone.html 1\n3 0 index.html 1\n"},
+    )
     warnings = inlink("eval", "topics", "qrels", "--index", demo_index).stderr.splitlines()
     assert [warning.rpartition(": ")[2] for warning in warnings] == ["gone.html", "2", "3"]
     Path("qrels").write_text("1 0 http://elsewhere.example/ 1")

@@ -98,6 +98,7 @@ def test_a_page_without_a_title_goes_by_its_heading_or_its_name(crawl):
         ("<h2><a name=inner></a>Wicks</h2>", "inner"),
         ("<a name=before></a>\n<h2>Wicks<a href='#before'>¶</a></h2>", "before"),
         ("<dl><dt id='trim(a, b)'>Wicks</dt></dl>", "trim(a,%20b)"),
+        ("<h2 id=care>Care</h2><h3 id=oil>Oil</h3><h3>Wicks</h3>", "care"),
         ("<h2 id=été>Wicks</h2>", "%C3%A9t%C3%A9"),
     ],
 )

@@ -4,11 +4,11 @@ import random
 from itertools import product
 
 import pytest
+from helpers import ids, link, page
+from reference import STEMS, Reference, files_of, random_site
 
 import search
-from helpers import ids, link, page
 from indexer import merge, writer
-from reference import STEMS, Reference, files_of, random_site
 from search import pages, skipping
 from search.weights import DEFAULT_WEIGHTS
 
@@ -84,7 +84,9 @@ def test_skipping_postings_never_changes_the_hits(crawl, monkeypatch, seed):
 def test_hits_do_not_depend_on_how_many_are_asked_for(crawl):
     engine = crawl(files_of(random_site(random.Random(7), 60)))
     everything = engine.search("oak elm", 100).hits
-    assert [hit for offset in range(0, 70, 7) for hit in engine.search("oak elm", 7, offset=offset).hits] == everything
+    assert [
+        hit for offset in range(0, 70, 7) for hit in engine.search("oak elm", 7, offset=offset).hits
+    ] == everything
     assert engine.search("oak elm", 0).total == len(everything) == 60
 
 
@@ -95,18 +97,29 @@ def test_equal_pages_come_in_the_order_of_their_ids(crawl):
 
 
 def test_an_explanation_adds_up_and_names_the_anchors_with_their_sources(crawl):
-    files = {"a.html": page("A", "take the " + link("t.html#noon", "night ferry")), "b.html": page("B", link("t.html", "boats"))}
+    files = {
+        "a.html": page("A", "take the " + link("t.html#noon", "night ferry")),
+        "b.html": page("B", link("t.html", "boats")),
+    }
     engine = crawl(files | {"t.html": page("Times", "<h2 id=noon>Noon</h2>One ferry leaves.")})
     hit = engine.search("ferry", explain=True).hits[0]
     parts = {part.name: part.score for part in hit.explanation.parts}
     assert {"text: ferry", "anchors: ferry", "whole anchor", "section", "links"} <= set(parts)
     assert sum(parts.values()) == pytest.approx(hit.score, abs=1e-12)
-    assert [(anchor.text, anchor.fragment, anchor.sources) for anchor in hit.explanation.anchors] == [("night ferry", "noon", ["a.html"])]
+    assert [(anchor.text, anchor.fragment, anchor.sources) for anchor in hit.explanation.anchors] == [
+        ("night ferry", "noon", ["a.html"])
+    ]
 
 
 def test_an_anchor_counts_for_the_section_that_it_points_into(crawl):
-    target = page("Times", "<h2 id=day>Day</h2>Hourly.<h2 id=night>Night</h2><p>At ten.</p><p id=late>And at two.</p>")
-    [hit, _] = crawl({"a.html": page("A", "take the " + link("t.html#late", "owl")), "t.html": target}).search("owl").hits
+    target = page(
+        "Times", "<h2 id=day>Day</h2>Hourly.<h2 id=night>Night</h2><p>At ten.</p><p id=late>And at two.</p>"
+    )
+    [hit, _] = (
+        crawl({"a.html": page("A", "take the " + link("t.html#late", "owl")), "t.html": target})
+        .search("owl")
+        .hits
+    )
     assert (hit.url.rpartition("/")[2], hit.snippet) == ("t.html#night", "At ten. And at two.")
 
 
@@ -116,16 +129,30 @@ def test_words_that_stand_together_and_whole_names_come_first(crawl):
         "close.html": page("Notes", "one two three four tide table five six seven"),
         "longer.html": page("Tide table for next year"),
         "whole.html": page("Tide table"),
+        "numbered.html": page("2.1. Tide table"),
     }
-    assert ids(crawl(files), "tide table") == ["whole.html", "longer.html", "close.html", "apart.html"]
+    assert ids(crawl(files), "tide table") == [
+        "whole.html",
+        "numbered.html",
+        "longer.html",
+        "close.html",
+        "apart.html",
+    ]
 
 
 def test_an_unmarked_template_is_neither_content_nor_endorsement(crawl):
-    menu = f"<div>{link('terms.html', 'Warranty')} | {link('0.html', 'Home')} | {link('1.html', 'Shop')}</div>"
+    menu = (
+        f"<div>{link('terms.html', 'Warranty')} | {link('0.html', 'Home')} | {link('1.html', 'Shop')}</div>"
+    )
     footer = "<div>Warranty, warranty: ask about our warranty.</div>"
-    files = {f"{number}.html": page(f"Item {number}", f"{menu}<p>Rope number {number}.</p>{footer}") for number in range(12)}
+    files = {
+        f"{number}.html": page(f"Item {number}", f"{menu}<p>Rope number {number}.</p>{footer}")
+        for number in range(12)
+    }
     files["terms.html"] = page("Terms", f"{menu}<p>Small print.</p>{footer}")
-    files["care.html"] = page("Care", f"{menu}<p>Oil keeps the warranty good for many a long year.</p>{footer}")
+    files["care.html"] = page(
+        "Care", f"{menu}<p>Oil keeps the warranty good for many a long year.</p>{footer}"
+    )
     engine = crawl(files)
     first, second, *others = engine.search("warranty").hits
     assert {first.id, second.id} == {"care.html", "terms.html"}
@@ -141,6 +168,13 @@ def test_filler_is_no_name_for_a_page(crawl, text):
 
 def test_a_weight_that_makes_no_sense_is_refused(crawl):
     engine = crawl({"a.html": page("oak")})
-    for weights in {"nothing": 1}, {"title": -1}, {"body_b": 2}, {"k1": 0}, {"link": float("nan")}, {"title": 1e300}:
+    for weights in (
+        {"nothing": 1},
+        {"title": -1},
+        {"body_b": 2},
+        {"k1": 0},
+        {"link": float("nan")},
+        {"title": 1e300},
+    ):
         with pytest.raises(search.InlinkError, match="weight"):
             engine.search("oak", weights=weights)

@@ -1,16 +1,22 @@
 """Keyword stuffing, Google bombs and link farms; and whom a crawl trusts."""
 
 import pytest
-
-import search
 from helpers import CORPUS, ids, inlink_json, link, page, refusal, write_site
 from spam_sites import PHRASE, classic_story, farmed_site
+
+import search
 
 
 @pytest.mark.parametrize("repeats", [10, 300, 50_000])
 @pytest.mark.parametrize(
     "story",
-    [{}, {"stuffed_title": True}, {"front_page": False}, {"wordings": ("{} Corporation", "the {} company")}, {"name": "Acme Anvils"}],
+    [
+        {},
+        {"stuffed_title": True},
+        {"front_page": False},
+        {"wordings": ("{} Corporation", "the {} company")},
+        {"name": "Acme Anvils"},
+    ],
     ids=str,
 )
 def test_what_others_call_a_page_beats_what_a_rival_repeats(crawl, repeats, story):
@@ -21,7 +27,9 @@ def test_what_others_call_a_page_beats_what_a_rival_repeats(crawl, repeats, stor
 
 @pytest.mark.parametrize("way_in", [None, "note0.html", "index.html"])
 @pytest.mark.parametrize(("size", "hosts"), [(10, 1), (10, 10), (1000, 1), (1000, 1000)])
-@pytest.mark.parametrize("style", [{"modest": True}, {"varied": True, "modest": True}, {"varied": True, "brazen": True}], ids=str)
+@pytest.mark.parametrize(
+    "style", [{"modest": True}, {"varied": True, "modest": True}, {"varied": True, "brazen": True}], ids=str
+)
 def test_a_farm_lifts_neither_its_target_nor_itself(crawl, size, hosts, way_in, style):
     assert ids(crawl(farmed_site(size, hosts, way_in=way_in, **style)), PHRASE, limit=1) == ["honest.html"]
 
@@ -69,12 +77,17 @@ def test_the_corpus_tells_the_classic_story(demo_index, model):
     engine = search.Engine.open(demo_index)
     assert ids(engine, "Brightwater", model=model)[0] == "bwl.example/index.html"
     without = [*ids(engine, "Brightwater", model=model, anchors=False), "bwl.example/index.html"]
-    assert set(without[: without.index("bwl.example/index.html")]) >= {"bwl.example/copyright.html", "glimmer.example/compare.html"}
+    assert set(without[: without.index("bwl.example/index.html")]) >= {
+        "bwl.example/copyright.html",
+        "glimmer.example/compare.html",
+    }
 
 
 def test_the_corpus_has_a_farm_that_fails_and_a_link_that_counts(demo_index):
     assert ids(search.Engine.open(demo_index), "best smoked herring")[0] == "courier.example/herring.html"
-    pages = {page["id"]: page for page in inlink_json("rank", "--index", demo_index, "--limit", 1000)["pages"]}
+    pages = {
+        page["id"]: page for page in inlink_json("rank", "--index", demo_index, "--limit", 1000)["pages"]
+    }
     bell, chutney = pages["town.example/bell.html"], pages["quay.example/people/chutney.html"]
     assert bell["pagerank"] > chutney["pagerank"]
     assert bell["in_degree"] < chutney["in_degree"]
