@@ -1,1 +1,1 @@
-"""Benchmarks against other engines. Run each from the top of the repository as `python -m benchmarks.NAME`."""
+"""Benchmarks. Run each from the top of the repository, as `python -m benchmarks.NAME`."""

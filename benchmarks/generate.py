@@ -52,7 +52,7 @@ def _html(page: int, pages: int, seed: int, chance: np.random.Generator) -> str:
     body[chance.integers(len(body), size=len(body) // 40)] = chance.choice(
         title, len(body) // 40
     )  # its subject recurs
-    # Half of the links stay on the host, half go to popular pages anywhere; one leads on, so that all are reached.
+    # Links go to this host, to popular pages anywhere, and to the next page, so that all are reached.
     first = page - page % PAGES_PER_HOST
     near = first + _zipf(chance.random(LINKS // 2), min(PAGES_PER_HOST, pages - first))
     far = _zipf(chance.random(LINKS // 2 - 1), pages) * 7919 % pages

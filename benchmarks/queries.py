@@ -15,7 +15,7 @@ def plain_text(index: Index, page: int) -> tuple[str, str]:
 
 
 def random_queries(index: Index, count: int, seed: int = 0) -> list[str]:
-    """Distinct queries of one to five words, each drawn from one page's running text, common words included."""
+    """Distinct queries of one to five words, each drawn from one page's text, common words included."""
     chance = random.Random(seed)
     queries: dict[str, None] = {}
     for _ in range(20 * count):

@@ -38,7 +38,7 @@ def _words(node: LexborNode) -> str:
 
 
 def _sphinx_index(page: LexborHTMLParser) -> Entries:
-    """ "join() (in module os.path)" is asked for as "path.join", and "split() (str method)" as "str.split"."""
+    """`join() (in module os.path)` becomes `path.join`, and `split() (str method)` `str.split`."""
     for link in page.css("table.indextable td > ul > li > a:first-child"):
         name, _, remark = _words(link).partition(" (")
         owner = re.fullmatch(r"(?:in module|class in) ([\w.]+)\)|([\w.]+) (?:method|attribute)\)", remark)

@@ -67,6 +67,16 @@ def stable_order(keys: Array) -> Array:
     return packed
 
 
+def renumbered(values: Array) -> tuple[Array, Array]:
+    """The distinct non-negative values in order, and each entry's place among them."""
+    order = stable_order(values)
+    ordered = values.take(order)
+    first = changes(ordered)
+    places = np.empty_like(order)
+    places[order] = first.cumsum() - 1
+    return ordered.compress(first), places
+
+
 def find(ordered: Array, wanted: Array) -> Array:
     """The first place of each wanted value in a sorted array, or -1."""
     if not len(ordered):

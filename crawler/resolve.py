@@ -99,9 +99,7 @@ def _resolve_shard(task: _Task) -> Path:
     scopes, unseen = frozenset(task.scopes), frozenset(task.unseen)
     for number in np.flatnonzero(found == OUTSIDE).tolist():
         keys = targets[number].split("\n")
-        if any(_lies_under(key, scopes) for key in keys) and not any(
-            _lies_under(key, unseen) for key in keys
-        ):
+        if _lies_under(keys[0], scopes) and not any(_lies_under(key, unseen) for key in keys):
             found[number] = MISSING
     columns = {
         "targets": found,

@@ -80,6 +80,10 @@ class Shard(ArrayFile):
     def _text(self) -> tuple[TextStore, memoryview]:
         return TextStore(self, "text"), self["text.records"].data
 
+    def text_size(self, row: int) -> int:
+        starts = self._text[1]
+        return starts[row + 1] - starts[row]
+
     def text_of(self, row: int, start: int = 0, stop: int | None = None) -> str:
         store, starts = self._text
         first, end = starts[row], starts[row + 1]

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from crawler.arrays import Array, Numbering, changes, distinct, place_in, ranges
+from crawler.arrays import Array, Numbering, changes, distinct, place_in
 from crawler.catalog import Catalog
 from crawler.identity import stands_for
 from crawler.records import NOFOLLOW, Kind, Skip
 from crawler.resolve import MISSING, Resolved
+from crawler.shards import Shard
 from crawler.sources import GONE
 
 _REASONS = {
@@ -91,9 +92,10 @@ class Site:
         numbers = numbering(self.catalog.strings("host", self.records))
         return numbering.strings, numbers
 
-    def text_of(self, page: int) -> str:
+    def stored(self, page: int) -> tuple[Shard, int]:
+        """The shard and row of a page."""
         record = self.records[page]
-        return self.catalog.shards[int(self.catalog.shard[record])].text_of(int(self.catalog.row[record]))
+        return self.catalog.shards[int(self.catalog.shard[record])], int(self.catalog.row[record])
 
     def aliases(self) -> list[tuple[str, int]]:
         """The other ids by which pages are known."""
@@ -133,11 +135,12 @@ class Site:
     def _strings(self, column: str, numbers: Array) -> Iterator[str]:
         if not len(numbers):
             return
-        data = np.concatenate([shard[column] for shard in self._resolved.shards])
-        starts = np.append(0, np.flatnonzero(data == 0) + 1)
+        data = b"".join([shard[column].data for shard in self._resolved.shards])
+        starts = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1)
         for first in range(0, len(numbers), _LABELS_AT_ONCE):
             some = numbers[first : first + _LABELS_AT_ONCE]
-            yield data[ranges(starts[some], starts[some + 1] - starts[some])].tobytes().decode()
+            bounds = zip(starts[some].tolist(), starts[some + 1].tolist(), strict=True)
+            yield b"".join([data[start:stop] for start, stop in bounds]).decode()
 
 
 def _without_repeats(links: Array, source: Array, target: Array, resolved: Resolved) -> Array:

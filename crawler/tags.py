@@ -5,10 +5,9 @@ begin and end, and it refuses nesting so deep that the parser would take minutes
 the first three letters of its name, which is enough to tell HTML's blocks from its inline elements.
 """
 
-import re
-
 import numpy as np
 
+from crawler import nesting
 from crawler.arrays import Array, changes, stable_order
 from crawler.errors import Refused
 from crawler.limits import MAX_NESTING, TOO_DEEP
@@ -32,19 +31,10 @@ def _table(names: str) -> Array:
     return table
 
 
-_BLOCKS = _table(
-    "address article aside blockquote button caption center dd details dialog dir div dl dt fieldset figure "
-    "footer form h1 header hr legend li main menu nav ol option p pre section summary table td th tr ul"
-)
+_BLOCKS = _table(nesting.BLOCKS)
 _GAPS = _table("br img input")
-# Elements that hold nothing, or that close by themselves.
-_FLAT = _table(
-    "area base br col dd dt embed hr img input li link meta option p param source td th tr track wbr"
-)
+_FLAT = _table(f"{nesting.EMPTY} {nesting.ENDED_BY_THE_NEXT}")
 _FLAT[: 1 << 10] = _FLAT[27 << 10 :] = True  # no tag at all
-_NOT_HTML = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(script|style|svg|textarea)\b.*?(?:</\1|\Z)", re.DOTALL | re.IGNORECASE
-)
 
 
 class Tags:
@@ -68,21 +58,20 @@ class Tags:
         return [name for name, code in codes.items() if self._seen[code]]
 
     def check_nesting(self) -> None:
-        # Scripts and comments are full of "<", so a page is refused only on a second look without them.
-        if self._too_deep() and Tags(_NOT_HTML.sub(b"", self._markup))._too_deep():
+        if self._may_be_too_deep() and nesting.is_too_deep(self._markup):
             raise Refused(TOO_DEEP)
 
-    def _too_deep(self) -> bool:
+    def _may_be_too_deep(self) -> bool:
         """Add up, over the tag names, the most that are ever open at once."""
         if len(self) <= MAX_NESTING:
             return False
-        nesting = (~_FLAT.take(self._codes)).nonzero()[0]
-        if len(nesting) <= MAX_NESTING:
+        paired = (~_FLAT.take(self._codes)).nonzero()[0]
+        if len(paired) <= MAX_NESTING:
             return False
-        nesting = nesting.take(stable_order(self._codes.take(nesting)))
-        first = changes(self._codes.take(nesting))
+        paired = paired.take(stable_order(self._codes.take(paired)))
+        first = changes(self._codes.take(paired))
         # Each name starts far below the last, so that one running minimum serves them all.
-        level = (1 - 2 * self._closing.take(nesting) - first * (2 * len(nesting))).cumsum()
+        level = (1 - 2 * self._closing.take(paired) - first * (2 * len(paired))).cumsum()
         still_open = level - np.minimum.accumulate(level)  # stray closing tags earn no credit
         return bool(np.maximum.reduceat(still_open, first.nonzero()[0]).sum() > MAX_NESTING)
 

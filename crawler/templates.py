@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
 from crawler.arrays import Array, Numbering, changes, offsets, stable_order
 from crawler.records import FRAGMENT, LINK_LINE, NAVIGATION, SECTION, Kind
+from crawler.shards import Shard
 from crawler.site import Site
 
 SAMPLE = 24  # pages that are read to learn a template
+_EDGE = 8000  # characters
 _MIN_PAGES = 3  # that must repeat something
 _MIN_FOLDER = 12  # pages that a top folder needs to be studied apart from its host
 # A link that most pages share may just be popular. It is part of a menu if it has company, or is everywhere.
@@ -51,9 +54,17 @@ class Samples:
         return np.asarray(self._pages[self._bounds[group] + np.arange(count) * size // max(count, 1)])
 
 
+def edges_of(shard: Shard, row: int) -> str:
+    """A page's text, but of a long one only its two ends: that is where a template is."""
+    size = shard.text_size(row)
+    if size <= 2 * _EDGE:
+        return shard.text_of(row)
+    return shard.text_of(row, 0, _EDGE) + shard.text_of(row, size - _EDGE)
+
+
 def template_lines(texts: list[str]) -> frozenset[str]:
     """The lines that at least half of these pages have."""
-    counts = Counter(line for text in texts for line in set(text.split("\n")))
+    counts = Counter(chain.from_iterable(set(text.split("\n")) for text in texts))
     needed = max(_MIN_PAGES, len(texts) / 2)
     return frozenset(line for line, count in counts.items() if count >= needed)
 
@@ -82,7 +93,7 @@ def mark_template_links(site: Site) -> None:
     for suspect, label in zip(suspects.tolist(), labels, strict=False):
         if hosts[suspect] != studied:
             studied = hosts[suspect]
-            prose = _own_prose([site.text_of(page) for page in samples.of(studied).tolist()])
+            prose = _own_prose([edges_of(*site.stored(page)) for page in samples.of(studied).tolist()])
         text = label.partition(FRAGMENT)[0]
         if not text or 2 * sum(text in page for page in prose) < len(prose):
             links.flags[plain[order[firsts[suspect] : firsts[suspect] + counts[suspect]]]] |= NAVIGATION

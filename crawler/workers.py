@@ -7,11 +7,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 from crawler.arrays import keep_freed_memory
+from crawler.errors import InlinkError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -59,6 +60,8 @@ def local_executor(processes: int | None) -> Iterator[Executor | None]:
     try:
         pool.submit(int)  # fork now, before the writer's lock exists to be inherited
         yield pool
+    except BrokenExecutor:
+        raise InlinkError("a worker process died, perhaps for lack of memory; try --processes 1") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

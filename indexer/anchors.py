@@ -40,7 +40,7 @@ def anchor_columns(site: "Site") -> dict[str, Array]:
 
     def measured(pieces: Iterator[str]) -> Iterator[str]:
         for piece in pieces:
-            ends = np.flatnonzero(np.frombuffer(piece.encode("utf-32-le"), "<u4") == 0)
+            ends = np.flatnonzero(np.frombuffer(piece.encode("ascii", "replace"), np.uint8) == 0)
             sizes.append(np.diff(ends, prepend=-1))
             yield piece
 

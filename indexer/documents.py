@@ -16,7 +16,7 @@ from indexer.plan import Plan
 from indexer.tokens import BREAK, Tokens
 
 # Text is tokenised in slices that stay in the processor's cache, and that end at a space.
-_SLICE = re.compile(r".{1,60000}\S{0,5000}", re.DOTALL)
+_SLICE = re.compile(r".{1,60000}\t?\S{0,5000}", re.DOTALL)
 _NUMBER_DEPTH = 5  # of a section's number, as in 4.8.4.1
 _SENTENCE = 8  # words that make a line a good start for a snippet
 
@@ -25,35 +25,31 @@ class Documents:
     """A range of folded pages. Pages, units and tokens are numbered from 0 within it."""
 
     def __init__(self, plan: Plan, pages: range) -> None:
-        texts, line_fields, sections, credited = [], bytearray(), [], []
+        texts, repeated, sections, credited = [], bytearray(), [], []
         for page in pages:
             text, labels = plan.text(page) or f"{SECTION}\n\n", plan.labels(page)
             anchors = list(map(read_label, labels))
             sections.append(text.count(SECTION))
             credited += _credited_sections(plan, page, [fragment for _, fragment in anchors])
-            line_fields += _line_fields(text, plan.template(page)) + bytes(2 * len(anchors))
+            repeated.extend(map(plan.template(page).__contains__, text.split("\n")[:-1]))
+            repeated += bytes(2 * len(anchors))
             texts.append(text + "".join([f"{SECTION}\n{words}\n" for words, _ in anchors]))
         self.size = len(pages)
         self._tokenise(texts)
         self._find_units(np.array(sections), np.array(credited, np.int64))
-        self._find_fields(np.frombuffer(line_fields, np.uint8).copy())
+        self._find_fields(np.frombuffer(repeated, np.bool_))
 
     def _tokenise(self, texts: list[str]) -> None:
         text, text_starts = "".join(texts), offsets(list(map(len, texts)))
-        pieces = []
+        pieces, link_follows = [], []
         for match in _SLICE.finditer(text):
             tokens = Tokens(match[0])
-            breaks = tokens.first_characters().astype(np.uint8) * (tokens.kinds == BREAK)
-            pieces.append(
-                (
-                    tokens.digests(),
-                    tokens.joined(),
-                    breaks,
-                    tokens.starts + match.start(),
-                    tokens.ends + match.start(),
-                )
-            )
+            breaks = tokens.characters().astype(np.uint8) * (tokens.kinds == BREAK)
+            link_follows.append(tokens.characters(1)[breaks == ord("\n")] == ord(LINK_LINE))
+            bounds = (places.astype(np.int32) + match.start() for places in (tokens.starts, tokens.ends))
+            pieces.append((tokens.digests(), tokens.joined(), breaks, *bounds))
         digests, self.joined, self._breaks, starts, ends = map(np.concatenate, zip(*pieces, strict=True))
+        self._link_follows = np.concatenate(link_follows)
         # `words` are the distinct ones as written, and `word` has each token's number, or -1 at a break.
         self.word = np.full(len(starts), -1, np.int32)
         order = (self._breaks == 0).nonzero()[0]
@@ -64,7 +60,7 @@ class Documents:
         self.words = [
             text[a:b] for a, b in zip(starts[order[first]].tolist(), ends[order[first]].tolist(), strict=True)
         ]
-        self.page_tokens = starts.searchsorted(text_starts)
+        self.page_tokens = starts.searchsorted(text_starts.astype(np.int32))
         counts = np.diff(self.page_tokens)
         self.page = np.arange(self.size, dtype=np.int32).repeat(counts)
         self.position = (np.arange(len(starts)) - self.page_tokens[:-1].repeat(counts)).astype(np.int32)
@@ -88,8 +84,13 @@ class Documents:
         unnamed = self._breaks[self.unit_token + 1] > 0
         self.unit_back[(self._ordinal == 1) & unnamed & ~self.is_anchor] = 1
 
-    def _find_fields(self, fields: Array) -> None:
+    def _find_fields(self, repeated: Array) -> None:
+        """`repeated` says of each line whether the template has it."""
         line_starts = np.append(0, np.flatnonzero(self._breaks == ord("\n")) + 1)
+        fields = np.where(np.append(False, self._link_follows[:-1]), Field.LISTING, Field.BODY).astype(
+            np.uint8
+        )
+        fields[repeated] = Field.TEMPLATE
         address = line_starts.searchsorted(self.unit_token)
         lead = self._ordinal == 0
         fields[address] = np.where(lead, Field.URL, Field.FRAGMENT)
@@ -136,15 +137,6 @@ class Documents:
             following = starts[starts.searchsorted(self.unit_token)]
             opening = np.where(following < np.minimum(end, page_end), following - self.unit_token, opening)
         return opening
-
-
-def _line_fields(text: str, template: frozenset[str]) -> bytes:
-    """The field of each line, as if it were a line of the body."""
-    body, listing, repeated = Field.BODY.value, Field.LISTING.value, Field.TEMPLATE.value
-    lines = text.split("\n")[:-1]
-    return bytes(
-        [repeated if line in template else listing if line[:1] == LINK_LINE else body for line in lines]
-    )
 
 
 def _credited_sections(plan: Plan, page: int, fragments: list[str]) -> list[int]:

@@ -10,7 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from crawler.arrayfile import string_list, write_arrays
-from crawler.arrays import Array, Numbering, changes, distinct, narrow, offsets, ranges, stable_order
+from crawler.arrays import (
+    Array,
+    Numbering,
+    changes,
+    narrow,
+    offsets,
+    ranges,
+    renumbered,
+    stable_order,
+)
 from indexer import anchors
 from indexer.documents import Documents
 from indexer.fields import TFIDF_WEIGHTS, VOTES, Field, log_tf, vote_bytes
@@ -112,9 +121,9 @@ def _occurrences(documents: Documents) -> tuple[list[str], Array, Array]:
     part_word = part_words.take(ranges(offsets(part_counts).take(written.take(compound)), counts))
 
     paired = documents.joined.nonzero()[0]
-    both = documents.word.take(paired).astype(np.int64) << 32 | documents.word.take(paired + 1)
-    pairs, pair = np.unique(both, return_inverse=True)
-    halves = zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), strict=True)
+    both = documents.word.take(paired).astype(np.int64) * len(folded) + documents.word.take(paired + 1)
+    pairs, pair = renumbered(both)
+    halves = zip(*(half.tolist() for half in np.divmod(pairs, max(len(folded), 1))), strict=True)
     pair_word = vocabulary([folded[left] + PAIR + folded[right] for left, right in halves]).take(pair)
 
     words, places = vocabulary.in_order()
@@ -145,13 +154,13 @@ def _stems(
     """Each word's stem in each language that has it, the stems' page counts, and the pages' tf-idf norms."""
     size = len(page_language)
     usage = postings.word * len(languages) + page_language.take(postings.page)
-    used = distinct(usage)
+    used, use = renumbered(usage)
     word, language = np.divmod(used, len(languages))
     usages = zip(word.tolist(), language.tolist(), strict=True)
     keys = np.array([stem_key(words[each], languages[number]) for each, number in usages], np.uint64)
     _, first_use, stem = np.unique(keys, return_index=True, return_inverse=True)
     # A stem is known by its first word, which also carries its page counts.
-    stem_page = first_use.take(stem).take(used.searchsorted(usage)) * size + postings.page
+    stem_page = first_use.take(stem).take(use) * size + postings.page
     order = stable_order(stem_page)
     first = changes(stem_page.take(order))
     entry = first.cumsum() - 1

@@ -1,6 +1,6 @@
 """Joins runs into the columns of one index. Postings are merged a range of words at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,9 +34,13 @@ class _Merge:
     words: range
 
 
-def merge(runs: list[Path], workers: Workers) -> Columns:
+def merge(finishing: Iterable[Path], workers: Workers) -> Columns:
     """The big columns are iterators, so that writing them needs only one piece in memory."""
-    words, totals, guide = _vocabulary(runs)
+    runs, vocabulary, numbers = [], Numbering(), []
+    for run in finishing:  # the later ones are still being inverted
+        runs.append(run)
+        numbers.append(vocabulary(ArrayFile(run).strings("words")))
+    words, totals, guide = _guide(runs, vocabulary, numbers)
     cuts = even_batches(totals, *_POSTINGS_AT_ONCE) or [(0, 0)]
     merging = workers.map("merging", _merge_range, [_Merge(runs, guide, range(*cut)) for cut in cuts])
 
@@ -66,10 +70,8 @@ def merge(runs: list[Path], workers: Workers) -> Columns:
     }
 
 
-def _vocabulary(runs: list[Path]) -> tuple[list[str], Array, Path]:
+def _guide(runs: list[Path], vocabulary: Numbering, numbers: list[Array]) -> tuple[list[str], Array, Path]:
     """The sorted words of all runs, the number of postings of each, and the guide for `_Merge`."""
-    vocabulary = Numbering()
-    numbers = [vocabulary(run.strings("words")) for run in map(ArrayFile, runs)]
     words, places = vocabulary.in_order()
     totals = np.zeros(len(words), np.int64)
     for own, bounds in zip(numbers, _pieces(runs, "word.postings"), strict=True):

@@ -9,7 +9,7 @@ from crawler.arrayfile import ArrayFile, string_list, write_arrays
 from crawler.arrays import Array
 from crawler.shards import Shard
 from crawler.site import Site
-from crawler.templates import Samples, template_groups, template_lines
+from crawler.templates import Samples, edges_of, template_groups, template_lines
 from crawler.textstore import TextStore
 
 
@@ -65,7 +65,8 @@ class Plan(ArrayFile):
         group = self._group[page]
         if group not in self._templates:
             start, stop = self["group.samples"][group : group + 2]
+            sample = self["sample"][start:stop].tolist()
             self._templates[group] = template_lines(
-                [self.text(other) for other in self["sample"][start:stop].tolist()]
+                [edges_of(self._shard_of(each), self._row[each]) for each in sample]
             )
         return self._templates[group]

@@ -76,8 +76,9 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def first_characters(self) -> Array:
-        return self._points[1:].take(self.starts)
+    def characters(self, offset: int = 0) -> Array:
+        """Each position's first character, or with an `offset` of 1 the one after that."""
+        return self._points[1 + offset :].take(self.starts)
 
     def digests(self) -> Array:
         """A 64-bit polynomial hash of each position's text, as differences of one running sum."""

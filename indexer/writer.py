@@ -16,7 +16,7 @@ from indexer.words import stemming_language
 from ranking.graph import Graph
 from ranking.scores import LinkScores
 
-_RUN_CHARACTERS = (2**18, 2**23)  # at least, and at most
+_RUN_CHARACTERS = (2**18, 10 * 2**20)  # at least, and at most
 _COST_OF_A_PAGE = 200  # in characters
 
 
@@ -56,7 +56,7 @@ def write_index(
         "page.edges": narrow(graph.indptr),
         "edge.in_menu": graph.data < 1,
         "edge.target": narrow(graph.indices),
-        **merge(list(runs), workers),
+        **merge(runs, workers),
     }
     return write_arrays(folder, "index", columns, compress=cold)
 

@@ -4,19 +4,17 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 from crawler.catalog import Catalog, stored_readings
 from crawler.entry import entry_pages
-from crawler.errors import DamagedIndex, InlinkError
+from crawler.errors import InlinkError
 from crawler.folder import Folder
-from crawler.locations import locate, open_sources
+from crawler.locations import is_url, locate, open_sources
 from crawler.records import Kind, Skip
 from crawler.resolve import resolve
 from crawler.site import Site
@@ -24,31 +22,15 @@ from crawler.sources import CrawlJob, Reading, Source
 from crawler.templates import mark_template_links
 from crawler.workers import Progress, Workers, local_executor, silent
 from indexer.commit import IndexFolder, writing
-from indexer.manifest import Manifest, NoIndex, possible_ids, read_manifest, verify
-from indexer.reader import Index
+from indexer.manifest import Manifest, possible_ids, read_manifest, verify
 from indexer.writer import write_index
 from ranking.scores import link_scores, site_graph, trusted_by_default
 from search import cluster
+from search.build_report import BuildReport, build_report
+from search.refresh import count_changes, starting_point, stored_crawl, update_catalog
 from search.settings import Settings
 
 PathLike = str | os.PathLike[str]
-_TRUSTED_NAMED = 20
-
-
-@dataclass(frozen=True)
-class BuildReport:
-    pages: int
-    links: int  # followed links between pages
-    edges: int
-    nofollow: int
-    merged: int  # redirects and copies that became part of a page
-    iterations: int  # of PageRank
-    trusted: list[str]  # the first few
-    trusted_count: int
-    skipped: list[Skip]
-    warnings: list[str] = field(default_factory=list)
-    changes: dict[str, int] | None = None  # of a refresh: records added, changed and removed
-    seconds: float = 0.0
 
 
 def build(
@@ -77,7 +59,7 @@ def build(
         read_manifest(path)  # complain before anything is created
     options = {name: value for name, value in options.items() if value is not None}
     with _executor(processes, scheduler) as executor, writing(path) as folder:
-        locations, old = _starting_point(path, locations, replace)
+        locations, old = starting_point(path, locations, replace)
         settings = Settings(**old.settings if old else {}).changed(**options)
         opened = open_sources(locations, settings)
         if scheduler:
@@ -85,23 +67,20 @@ def build(
         job = CrawlJob(
             settings, Workers(executor, progress), folder.scratch, path, folder.journal, headers or {}
         )
-        if not old:  # SciPy is sure to be needed, and can load while the workers read
-            Thread(target=import_module, args=["scipy.sparse"]).start()
         # Stored links were resolved against the old base URL.
-        before = _stored_crawl(path, old) if old and old.settings["base_url"] == settings.base_url else []
-        previous = [reading.records for reading in before] or [{} for _ in opened]
-        readings = [source.read(job, records) for source, records in zip(opened, previous, strict=True)]
-        changes = _changes(before, readings) if before else None
+        before = stored_crawl(path, old) if old and old.settings["base_url"] == settings.base_url else []
+        readings = _read_again(opened, before, job) if before else _read(opened, job)
+        changes = count_changes(before, readings) if before else None
         warnings: list[str] = []
         if old and changes and not any(changes.values()) and old.settings == settings.stored():
-            _update_catalog(folder, old, readings, before)
+            update_catalog(folder, old, readings, before)
         else:
             site = _read_site(opened, readings, job)
             warnings = _index(
                 folder, site, list(map(_described, opened)), settings, job.workers, "trust" in options
             )
-        warnings += [warning for reading in readings for warning in reading.warnings]
-        return _report(path, readings, warnings, changes, started)
+        warnings += _warnings(opened, readings, [*options, *["header"] * bool(headers)])
+        return build_report(path, readings, warnings, changes, started)
 
 
 def rerank(index: PathLike, *, progress: Progress = silent, **options: Any) -> BuildReport:
@@ -117,59 +96,38 @@ def rerank(index: PathLike, *, progress: Progress = silent, **options: Any) -> B
         warnings = _index(
             folder, site, old.sources, Settings(**old.settings).changed(**options), workers, True
         )
-        return _report(path, readings, warnings, None, started)
+        return build_report(path, readings, warnings, None, started)
 
 
 def _executor(processes: int | None, scheduler: str | None) -> AbstractContextManager[Executor | None]:
     return cluster.connect(scheduler) if scheduler else local_executor(processes)
 
 
-def _starting_point(path: Path, locations: list[str], replace: bool) -> tuple[list[str], Manifest | None]:
-    """The sources to read, and the manifest of the index to refresh, if there is one."""
-    if replace and locations:
-        return locations, None
-    try:
-        old = read_manifest(path)
-    except NoIndex:
-        return locations, None
-    recorded = [source["location"] for source in old.sources]
-    if locations and set(locations) != set(recorded):
-        raise InlinkError(
-            f"{path} is the index of {', '.join(recorded)}; add --replace, or give --index another folder"
-        )
-    return recorded, None if replace else old
+def _read(sources: list[Source], job: CrawlJob) -> list[Reading]:
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(import_module, "scipy.sparse")  # ranking will need it, and it is slow to load
+        return [source.read(job, {}) for source in sources]
 
 
-def _stored_crawl(path: Path, old: Manifest) -> list[Reading]:
-    """The last reading of each source; none if the index is damaged, so that all is read again."""
-    try:
-        verify(path)
-    except DamagedIndex:
-        return []
-    return stored_readings(path / old.file("catalog"))
+def _read_again(sources: list[Source], before: list[Reading], job: CrawlJob) -> list[Reading]:
+    return [source.read(job, was.records) for source, was in zip(sources, before, strict=True)]
 
 
-def _changes(before: list[Reading], after: list[Reading]) -> dict[str, int]:
-    changes = {"added": 0, "changed": 0, "removed": 0}
-    for was, now in zip(before, after, strict=True):
-        changes["added"] += len(now.records.keys() - was.records.keys())
-        changes["removed"] += len(was.records.keys() - now.records.keys())
-        changes["changed"] += sum(
-            not old.same_as(now.records.get(id, old)) for id, old in was.records.items()
-        )
-    return changes
-
-
-def _update_catalog(
-    folder: IndexFolder, old: Manifest, readings: list[Reading], before: list[Reading]
-) -> None:
-    """With no content changed, only the stamps are worth storing."""
-    for was, now in zip(before, readings, strict=True):
-        now.records = {id: was.records[id]._replace(stamp=new.stamp) for id, new in now.records.items()}
-    if readings != before:
-        catalog = Catalog(readings).write(folder.scratch)
-        files = {name: size for name, size in old.files.items() if name != old.file("catalog")}
-        folder.commit([catalog], old._replace(files=files | {catalog.name: catalog.stat().st_size}))
+def _warnings(sources: list[Source], readings: list[Reading], options: list[str]) -> list[str]:
+    warnings = [warning for reading in readings for warning in reading.warnings]
+    warnings += [
+        f"found nothing in {each.location}"
+        for each, has in zip(sources, readings, strict=True)
+        if not has.records
+    ]
+    if not any(is_url(source.location) for source in sources):
+        idle = [
+            name.replace("_", "-")
+            for name in options
+            if name in ("max_pages", "max_depth", "delay", "header")
+        ]
+        warnings += [f"--{name} is for live sites, and had no effect" for name in idle]
+    return warnings
 
 
 def _read_site(sources: list[Source], readings: list[Reading], job: CrawlJob) -> Site:
@@ -246,20 +204,3 @@ def _index(
 
 def _first_found(site: Site, ids: list[str]) -> list[int]:
     return next(filter(None, (site.pages_at([page_id]) for page_id in ids)), [])
-
-
-def _report(
-    path: Path, readings: list[Reading], warnings: list[str], changes: dict[str, int] | None, started: float
-) -> BuildReport:
-    index = Index.open(path)
-    skips = [*map(Skip, index.strings("skip.id"), index.strings("skip.reason"))]
-    return BuildReport(
-        **index.manifest.summary,
-        merged=len(index["alias.page"]),
-        trusted=[index.ids[page] for page in index["trusted"][:_TRUSTED_NAMED].tolist()],
-        trusted_count=len(index["trusted"]),
-        skipped=sorted(skips + [skip for reading in readings for skip in reading.skips]),
-        warnings=warnings,
-        changes=changes,
-        seconds=time.perf_counter() - started,
-    )

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 from crawler.errors import InlinkError
@@ -76,7 +77,19 @@ def _dispatch(argv: list[str]) -> None:
         parser.error(f"unknown argument {unknown[0]}{hint}")
     if takes_words:
         options.query = " ".join(options.words).replace(_TEXT, "").encode(errors="replace").decode()
-    command.run(options)
+    try:
+        command.run(options)
+    except (LookupError, ValueError, MemoryError):
+        _blame_damage(options.index)
+        raise
+
+
+def _blame_damage(index: Path | None) -> None:
+    """Searching takes an index's bytes on trust, so a changed one can break it anywhere."""
+    from indexer.manifest import MANIFEST, verify
+
+    if index and (index / MANIFEST).exists():
+        verify(index)
 
 
 def _mark_text(arguments: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,10 @@ def connect(address: str) -> Iterator[Executor]:
                 f"the scheduler at {address} has no workers; start `dask worker {address}`"
             ) from None
         _check_versions(client)
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except (dask.KilledWorker, CancelledError) as error:
+            raise InlinkError(f"the cluster at {address} gave up on a task; see its workers' logs") from error
 
 
 def _check_versions(client: Any) -> None:

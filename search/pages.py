@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.arrays import Array, changes, stable_order
+from crawler.arrays import Array, renumbered
 from indexer.fields import FIRST_PROSE_FIELD, TFIDF_WEIGHTS, VOTES, Field, log_tf
 from indexer.reader import Index
 from search.postings import PostingReader, Postings
@@ -43,7 +43,7 @@ class PageScorer:
     def frequencies(self, postings: Postings, scoring: Scoring) -> Frequencies:
         pages, column, width = None, postings.page, self._size
         if len(column) * _SPARSE < len(scoring.terms) * width:
-            pages, column = _renumbered(column)
+            pages, column = renumbered(column)
             width = len(pages)
         cell = postings.spread([span.term * width for span in postings.spans], np.int64)
         cell += column
@@ -109,16 +109,6 @@ class PageScorer:
         weight, base, slope = np.array([weights.of_own_fields, 1 - b, b / self._mean_lengths], np.float32)
         words = np.maximum(lengths, 1, dtype=np.float32)
         return np.asarray(weight.take(field) / (base.take(field) + slope.take(field) * words))
-
-
-def _renumbered(pages: Array) -> tuple[Array, Array]:
-    """The distinct pages in order, and each entry's place among them."""
-    order = stable_order(pages)
-    ordered = pages.take(order)
-    first = changes(ordered)
-    places = np.empty_like(order)
-    places[order] = first.cumsum() - 1
-    return ordered.compress(first), places
 
 
 def term_scores(own: Array, called: Array | float, scoring: Scoring) -> Array:

@@ -90,10 +90,10 @@ class Ranker:
         counted = (term if term.pages else self._counted(term, ranking.anchors) for term in terms)
         return [term for term in counted if term.pages]
 
-    def _counted(self, prefix: Term, anchors: bool) -> Term:
-        postings = self.reader.fetch(self.reader.spans([prefix.forms]))
+    def _counted(self, term: Term, anchors: bool) -> Term:
+        postings = self.reader.fetch(self.reader.spans([term.forms]))
         pages = postings.page if anchors else postings.page[postings.votes == 0]
-        return prefix._replace(pages=int(np.count_nonzero(self.reader.flags(pages))))
+        return term._replace(pages=int(np.count_nonzero(self.reader.flags(pages))))
 
     def _estimate(self, terms: list[Term]) -> int:
         """How many pages would match if words fell on pages independently."""

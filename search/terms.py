@@ -6,6 +6,7 @@ from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple
 
+from crawler.arrays import place_in
 from indexer.reader import Index
 from indexer.words import PAIR, PART, fold, parts, stem_key
 from search.query import Clause
@@ -43,7 +44,7 @@ class Term(NamedTuple):
     role: Role
     weight: float
     forms: list[Form]
-    pages: int  # that have it; unknown (0) for a prefix
+    pages: int  # that have it; 0 if they have yet to be counted, as for a prefix
 
 
 class Lexicon:
@@ -64,14 +65,14 @@ class Lexicon:
         for text, role in _wanted([clause for clause in clauses if not clause.excludes]):
             weight = role_weights.get(role, 1.0)
             name = f"{text}*" if role is Role.PREFIX else text
-            if weight > 0 and (name not in terms or terms[name].weight < weight):
-                if role is Role.PREFIX:
-                    terms[name] = Term(name, role, weight, self.starting_with(text), 0)
-                else:
-                    inside = 1.0 if role is Role.PART else weights.inside_name
-                    terms[name] = Term(
-                        name, role, weight, *self.inflections(text, weights.inflection, inside, anchors)
-                    )
+            if not weight or (name in terms and terms[name].weight >= weight):
+                continue
+            if role is Role.PREFIX:
+                forms, pages = self.starting_with(text), 0
+            else:
+                inside = 1.0 if role is Role.PART else weights.inside_name
+                forms, pages = self.inflections(text, weights.inflection, inside, anchors)
+            terms[name] = Term(name, role, weight, forms, pages)
         return [term for term in terms.values() if term.forms]
 
     def inflections(
@@ -81,37 +82,32 @@ class Lexicon:
 
         `other` weighs another inflection, and `inside` a word that stood inside a name.
         """
-        keys, pages, several = self._keys, 0, len(self._languages) > 1
-        forms = []
+        forms, pages, several = [], 0, len(self._languages) > 1
+        for language, entry in self._stem_entries(word):
+            found = self._stem_words[entry]
+            text, is_part, _ = self._words[found].partition(PART)
+            weight = (inside if is_part else 1.0) * (1.0 if text == word else other)
+            forms.append(Form(found, found + 1, weight, language if several else -1))
+            pages += self._pages[anchors][entry]
+        # A later stemmer may cut a word differently from the one that built the index.
+        return forms or self.exactly(word), pages
+
+    def _stem_entries(self, word: str) -> Iterator[tuple[int, int]]:
+        keys = self._keys
         for number, language in enumerate(self._languages):
             key = stem_key(word, language)
             entry = bisect_left(keys, key)
             while entry < len(keys) and keys[entry] == key:
-                found = self._stem_words[entry]
-                text = self._words[found]
-                weight = (inside if text[-1:] == PART else 1.0) * (
-                    1.0 if text.removesuffix(PART) == word else other
-                )
-                forms.append(Form(found, found + 1, weight, number if several else -1))
-                pages += self._pages[anchors][entry]
+                yield number, entry
                 entry += 1
-        return forms if pages else [], pages
 
     def knows(self, word: str) -> bool:
         """Whether any page has the word, in any inflection."""
-        keys = self._keys
-        wanted = (stem_key(word, language) for language in self._languages)
-        return (
-            any(keys[min(bisect_left(keys, key), len(keys) - 1)] == key for key in wanted)
-            if len(keys)
-            else False
-        )
+        return any(self._stem_entries(word)) or bool(self.exactly(word))
 
     def exactly(self, word: str) -> list[Form]:
-        place = bisect_left(self._words, word)
-        return (
-            [Form(place, place + 1, 1.0)] if place < len(self._words) and self._words[place] == word else []
-        )
+        place = place_in(self._words, word)
+        return [] if place is None else [Form(place, place + 1, 1.0)]
 
     def starting_with(self, prefix: str) -> list[Form]:
         first = bisect_left(self._words, prefix)

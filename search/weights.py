@@ -84,7 +84,7 @@ class Weights(NamedTuple):
                 raise InlinkError(f"the weight {name} must be {wanted}, not {value:g}")
         return self._replace(**changes)
 
-    # These three are in the order of `indexer.fields.Field`. Anchors are 0 in them: they count by their votes.
+    # These three are in the order of `indexer.fields.Field`. Anchors are 0: they count by their votes.
 
     @property
     def of_own_fields(self) -> tuple[float, ...]:

@@ -62,7 +62,8 @@ def files_of(site, anchor_text=True):
 
     def line(words, to):
         href, text = (f"{to[0]}.html#{to[1]}", " ".join(to[2])) if to else ("", "")
-        return f"<p>{' '.join(words)} {'' if not to else link(href, text) if anchor_text else text + link(href, '')}</p>"
+        ending = "" if not to else link(href, text) if anchor_text else text + link(href, "")
+        return f"<p>{' '.join(words)} {ending}</p>"
 
     def section(each):
         heading = f"<h2 id={each.id}>{' '.join(each.heading)}</h2>" if each.id else ""

@@ -86,6 +86,15 @@ def test_a_mistake_gets_one_line_with_a_remedy(arguments, status, remedy):
     assert os.listdir() == []
 
 
+def test_a_source_or_an_option_that_does_nothing_is_pointed_out():
+    write_site(Path("empty"), {})
+    report = inlink_json("crawl", write_site(Path("site"), {"a.html": page("A")}), "empty", "--max-pages", 5)
+    assert [warning.split()[:2] for warning in report["warnings"]] == [
+        ["found", "nothing"],
+        ["--max-pages", "is"],
+    ]
+
+
 def test_control_characters_never_reach_the_terminal(tmp_path):
     evil = "oak \x1b]0;owned\x07 &#27;[2J \x9b31m \u202e"
     name = "a\x1b[31m\n.html"
@@ -177,7 +186,8 @@ def test_the_prompt_on_a_terminal(demo_index, tmp_path):
 
 
 def test_searching_loads_neither_scipy_nor_the_parsers(demo_index):
-    script = f"import sys, search.cli; search.cli.main(['search', '--index', {str(demo_index)!r}, 'ferry']); print(*sys.modules)"
+    arguments = ["search", "--index", str(demo_index), "ferry"]
+    script = f"import sys, search.cli; search.cli.main({arguments}); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, env=environment()
     ).stdout.split()

@@ -103,7 +103,7 @@ def test_a_page_without_a_title_goes_by_its_heading_or_its_name(crawl):
     ],
 )
 def test_a_hit_links_to_its_best_section_and_quotes_it(crawl, heading, fragment):
-    body = f"<h1>Lamps</h1><p id=intro>Of oil.</p>{heading}<p>Trim the lantern daily.</p><h2 id=z>Glass</h2>Wipe it."
+    body = f"<h1>Lamps</h1><p id=intro>Of oil.</p>{heading}<p>Trim the lantern daily.</p><h2 id=z>Glass"
     [hit] = crawl({"a.html": page("Lamps", body)}).search("lantern").hits
     assert hit.url.endswith(f"/a.html#{fragment}")
     assert (hit.section, hit.snippet) == ("Wicks", "Trim the lantern daily.")
@@ -112,8 +112,9 @@ def test_a_hit_links_to_its_best_section_and_quotes_it(crawl, heading, fragment)
 
 def test_a_link_has_its_target_fragment_text_and_flags():
     body = """<nav><a href="/">Home</a></nav> <a href="../x.html#Top%20Part"> two
-        <b>words</b> </a> <a href="y.html"><img alt="picture"></a> <a rel="UGC" href="//other.example/z">spam</a>
-        <map><area href="m.html" alt="map"></map> <a href="mailto:a@b.example">mail</a> <a href="#own">own</a>
+        <b>words</b> </a> <a href="y.html"><img alt="picture"></a>
+        <a rel="UGC" href="//other.example/z">spam</a> <map><area href="m.html" alt="map"></map>
+        <a href="mailto:a@b.example">mail</a> <a href="#own">own</a>
         <a href="javascript:go()">script</a> <a href="http://[broken/">broken</a>"""
     assert {
         (target, *label.split(FRAGMENT), flags) for target, label, flags in record_of(page("", body)).links
@@ -160,9 +161,10 @@ def test_links_agree_with_beautiful_soup(seed):
 def test_no_markup_breaks_a_build(crawl, seed):
     chance = random.Random(seed)
     pieces = (
-        "<h1>|</h1>|<h2 id=a>|<dt id='b c'>|<a href=b.html>|<a href='#'>|</a>|<a name=n>|<nav>|</nav>|<table>|<td>|<p>|"
-        "<svg>|<title>|</title>|<frameset>|<body id=x>|<base href=//>|<!--|-->|&#30;|&#0;|\x00|\x1e|\x1f|\t|\n|\f|\x01|"
-        "oak|oak|oak |C++|a.b|灯台|\u00ad| |<select>|<textarea>|<pre>|<img alt='\x1e\x00'>|<i id='\x1e'>|<h3 hidden>"
+        "<h1>|</h1>|<h2 id=a>|<dt id='b c'>|<a href=b.html>|<a href='#'>|</a>|<a name=n>|<nav>|</nav>|"
+        "<table>|<td>|<p>|<svg>|<title>|</title>|<frameset>|<body id=x>|<base href=//>|<!--|-->|&#30;|&#0;|"
+        "\x00|\x1e|\x1f|\t|\n|\f|\x01|oak|oak|oak |C++|a.b|灯台|\u00ad| |<select>|<textarea>|<pre>|"
+        "<img alt='\x1e\x00'>|<i id='\x1e'>|<h3 hidden>"
     ).split("|")
     files = {f"{name}.html": "<p>elm " + "".join(chance.choices(pieces, k=40)) for name in "abc"}
     engine = crawl(files)
@@ -172,7 +174,9 @@ def test_no_markup_breaks_a_build(crawl, seed):
         assert all(hit.snippet[start:stop].strip() for start, stop in hit.highlights)
 
 
-@pytest.mark.parametrize("opening", ["<div>", "<b>", "<div></span>", "<ul><li>"])
+@pytest.mark.parametrize(
+    "opening", ["<div>", "<b>", "<div></span>", "<ul><li>", "<svg><div/>", "<span><div></span>"]
+)
 def test_extreme_nesting_is_refused(opening):
     record = record_of("<span>" + opening * 100_000)
     assert (record.kind, record.reason) == (Kind.SKIPPED, "nested more than 4,096 deep")
@@ -183,10 +187,11 @@ def test_extreme_nesting_is_refused(opening):
     [
         "<p><a href=x>one</a><br><img src=y>" * 9000,
         "<table>" + "<tr><td>cell" * 9000,
+        "<table>" + "<tr><td><font size=2><b>never closed" * 9000,
         "<script>" + "if(a<b)c();" * 9000 + "</script>",
         "<svg>" + "<path d='M0 0'/>" * 9000 + "</svg>",
     ],
-    ids=["paragraphs", "cells", "script", "drawing"],
+    ids=["paragraphs", "cells", "old style", "script", "drawing"],
 )
 def test_a_long_flat_page_is_not_taken_for_a_deep_one(body):
     assert record_of(body).kind is Kind.PAGE

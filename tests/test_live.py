@@ -1,5 +1,6 @@
 """What a live crawl takes, and what it never asks for."""
 
+import asyncio
 import gzip
 import random
 import time
@@ -17,6 +18,14 @@ from crawler.live.scope import Scope, may_share_secrets
 def sitemap(tag, *urls):
     entries = "".join(f"<{tag}><loc> {url} </loc></{tag}>" for url in urls)
     return f'<?xml version="1.0"?><set xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</set>'
+
+
+def test_a_crawl_can_start_inside_a_running_event_loop():
+    async def notebook_cell(site):
+        return site.crawl("/")
+
+    with serving({"/": page("Front")}) as site:
+        assert list(asyncio.run(notebook_cell(site)).pages) == ["/"]
 
 
 @pytest.mark.parametrize("start", ["/docs", "/docs/", "/docs/index.html"])

@@ -147,6 +147,13 @@ def test_check_finds_any_changed_byte(site):
     assert inlink_json("check")["pages"] == 2
 
 
+def test_a_search_that_trips_over_damage_says_so(site):
+    path = INDEX / read_manifest(INDEX).file("index")
+    whole = path.read_bytes()
+    path.write_bytes(whole.replace(b"a.html", b"\xff.html"))
+    assert "the index is damaged" in refusal("search", "lantern")
+
+
 def test_a_damaged_index_can_be_built_again(site):
     data_files()[0].write_bytes(b"")
     inlink("crawl")

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ class LiveSite:
         if not all(_HEADER_NAME.fullmatch(name) and text.isprintable() for name, text in job.headers.items()):
             raise InlinkError("a header cannot be sent as given; write it as one line, 'Name: value'")
         with open_journal(job, self.location) as journal:
-            crawl, stopped = asyncio.run(self._crawl(job, journal, previous))
+            crawl, stopped = _run(self._crawl(job, journal, previous))
             reading = _stored(crawl.visits, journal, job)
             reading.entries = [self.location]
             reading.skips += map(Skip._make, crawl.cut.items())
@@ -63,6 +63,18 @@ class LiveSite:
                 crawl = Crawl(job, visitor, await find_start(self.location, visitor, bool(job.headers)))
                 await crawl.run()
         return crawl, pacer.stopped
+
+
+def _run(crawling: Coroutine[None, None, tuple[Crawl, str]]) -> tuple[Crawl, str]:
+    """As `asyncio.run`, which refuses a thread that has an event loop already, as a notebook's does."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, crawling).result()
+    return asyncio.run(crawling)
 
 
 def _stored(visits: Mapping[str, Visit], journal: Journal, job: CrawlJob) -> Reading:

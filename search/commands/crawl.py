@@ -6,7 +6,8 @@ from collections import defaultdict
 from dataclasses import fields
 
 from search import commands
-from search.builder import BuildReport, build
+from search.build_report import BuildReport
+from search.builder import build
 from search.progress import progress_bar
 from search.settings import Settings
 from search.terminal import counted, plain, print_json, tell, wrapped
