@@ -154,7 +154,7 @@ def test_an_unmarked_template_is_neither_content_nor_endorsement(crawl):
         "Care", f"{menu}<p>Oil keeps the warranty good for many a long year.</p>{footer}"
     )
     engine = crawl(files)
-    first, second, *others = engine.search("warranty").hits
+    first, second, *others = engine.search("warranty", pagerank=False).hits
     assert {first.id, second.id} == {"care.html", "terms.html"}
     assert others[0].score < second.score / 2
     [anchor] = engine.index.anchors(engine.index.page_of("terms.html"))

@@ -63,7 +63,7 @@ def open_journal(job: CrawlJob, start: str) -> Iterator[Journal]:
     if all(time.time() - file.stat().st_mtime > MAX_IDLE_SECONDS for file in _files(path)):
         _remove(path)
     try:
-        with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        with closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as database:
             database.executescript(_SETUP)
             yield Journal(database)
     except InlinkError:

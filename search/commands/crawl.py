@@ -10,9 +10,10 @@ from search.build_report import BuildReport
 from search.builder import build
 from search.progress import progress_bar
 from search.settings import Settings
-from search.terminal import counted, plain, print_json, tell, wrapped
+from search.terminal import columns, counted, plain, print_json, tell
 
 _EXAMPLES = 3
+_MARGIN = 9
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -99,7 +100,7 @@ def _show(report: BuildReport) -> None:
     if report.trusted_count == report.pages > 1:
         print("Trusted: every page alike, for want of a front page that leads to them. See --trust.")
     else:
-        print(plain(f"Trusted: {_some(report.trusted, report.trusted_count)}"))
+        print(plain(f"Trusted: {_some(report.trusted[:_EXAMPLES], report.trusted_count)}"))
     by_reason = defaultdict(list)
     for skip in report.skipped:
         by_reason[skip.reason].append(skip.id)
@@ -107,8 +108,13 @@ def _show(report: BuildReport) -> None:
         print(f"Skipped {len(report.skipped):,} (--json lists them all):")
     for reason, ids in sorted(by_reason.items(), key=lambda item: -len(item[1])):
         print(plain(f"{len(ids):>7,}  {reason}"))
-        print(wrapped(_some(ids, len(ids)), 9))
+        room = columns() - _MARGIN
+        lines = (_some(ids[:shown], len(ids)) for shown in range(_EXAMPLES, 0, -1))
+        print(
+            " " * _MARGIN
+            + plain(next((line for line in lines if len(line) <= room), _some(ids[:1], len(ids))))
+        )
 
 
 def _some(names: list[str], count: int) -> str:
-    return ", ".join(names[:_EXAMPLES]) + (f" and {count - _EXAMPLES:,} more" if count > _EXAMPLES else "")
+    return ", ".join(names) + (f" and {count - len(names):,} more" if count > len(names) else "")
