@@ -74,6 +74,9 @@ def _fresh_build(engine: str, site: str) -> list[object]:
     pages, output = fetch(site), WORK / engine / site
     shutil.rmtree(output, ignore_errors=True)
     output.parent.mkdir(parents=True, exist_ok=True)
+    for file in pages.rglob("*.html"):  # so that every engine finds them in memory
+        with suppress(OSError):
+            file.read_bytes()
     os.sync()  # so that no engine waits for the writes of the one before
     return {
         "inlink": [INLINK, "crawl", pages, "--index", output],

@@ -140,14 +140,19 @@ def _links(markup: Markup, place: Place, page_flags: int) -> tuple[list[Link], s
     """The page's links to other pages, and the text of all its links."""
     links: list[Link] = []
     texts = set()
+    targets = {"": place.target("") if markup.base else ""}  # most links share a path with another
     for href, raw_text, flags in markup.links:
         text = " ".join(raw_text.split())
         texts.add(text)
         path, _, fragment = href.strip().partition("#")
-        if (path or markup.base) and (target := place.target(path)):
+        target = targets.get(path)
+        if target is None:
+            target = targets[path] = place.target(path)
+        if target:
             if len(text) > MAX_LINK_TEXT:
                 text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
-            fragment = fragment and urls.fragment_name(unquote(fragment))
+            if not fragment.isalnum():
+                fragment = fragment and urls.fragment_name(unquote(fragment))
             links.append((target, f"{text}{FRAGMENT}{fragment}", flags | page_flags))
     return links, texts
 
@@ -186,7 +191,7 @@ def _set_text(record: Record, title: str, sections: list[Section], link_texts: s
         first_heading = first_heading or heading
     record.title = first_heading[:_MAX_TITLE]
     record.text = "\n".join([*lines, ""])
-    record.fragments = "\n".join(" ".join(map(urls.fragment_name, section.ids)) for section in sections)
+    record.fragments = "\n".join([urls.fragment_names(section.ids) for section in sections])
 
 
 def _inherit_fragments(sections: list[Section]) -> None:

@@ -1,7 +1,9 @@
 """A folder as a source: a mirror by wget or HTTrack, or a static site's output."""
 
 import os
+import sys
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
@@ -19,6 +21,8 @@ from crawler.urls import Place
 from crawler.walk import UNREADABLE, Entry, display_name, is_httrack_project, walk
 
 _COST_OF_A_FILE = 4096  # in bytes: opening and recording a file takes as long as parsing this much
+_READ_AHEAD = 32  # files
+_PREFETCH_BYTES = 2**18  # of each
 
 
 @dataclass(frozen=True)
@@ -148,7 +152,12 @@ def _read_batch(batch: _Batch) -> tuple[Path, dict[str, str], list[str]]:
     failed: list[str] = []
 
     def records() -> Iterator[Record]:
-        for entry, checksum in batch.files:
+        for number, (entry, checksum) in enumerate(batch.files):
+            if number % _READ_AHEAD == 0:
+                _prefetch(
+                    folder.location,
+                    batch.files[number + _READ_AHEAD * bool(number) : number + 2 * _READ_AHEAD],
+                )
             page_id, location, stamp = (
                 folder.id_of(entry.path),
                 _escape(entry.path),
@@ -166,6 +175,16 @@ def _read_batch(batch: _Batch) -> tuple[Path, dict[str, str], list[str]]:
                 same[page_id] = stamp
 
     return write_shard(batch.output, records()), same, failed
+
+
+def _prefetch(folder: str, files: list[tuple[Entry, int]]) -> None:
+    """Have the disk fetch these files while earlier ones are parsed."""
+    if sys.platform == "linux":
+        for entry, _ in files:
+            with suppress(OSError):
+                descriptor = os.open(f"{folder}/{entry.path}", os.O_RDONLY | os.O_NONBLOCK)
+                os.posix_fadvise(descriptor, 0, _PREFETCH_BYTES, os.POSIX_FADV_WILLNEED)
+                os.close(descriptor)
 
 
 def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum: int) -> Record | None:

@@ -21,12 +21,14 @@ def stands_for(catalog: Catalog, kinds: Array, links: Resolved) -> Array:
     if groups:
         signatures = _LinkSignatures(catalog, links, final)
         canonical = np.append(final, OUTSIDE)[np.maximum(links.pointer, OUTSIDE)]
+        linked = np.bincount(links.target[links.target >= 0], minlength=len(kinds))
         for group in groups:
             for copies in _true_copies(group, signatures, canonical):
                 named = set(canonical[copies].tolist())
-                original[copies] = min(
-                    copies, key=lambda copy: (copy not in named, *_plainness(catalog.ids[copy]))
-                )
+                ranks = {
+                    copy: (copy not in named, *_oddness(catalog.ids[copy], linked[copy])) for copy in copies
+                }
+                original[copies] = min(copies, key=ranks.__getitem__)
     return original[final]
 
 
@@ -85,6 +87,6 @@ def _true_copies(group: list[int], signatures: _LinkSignatures, canonical: Array
     return [copies for copies in sets.values() if len(copies) > 1]
 
 
-def _plainness(page_id: str) -> tuple[bool, bool, int, str]:
-    """Of several addresses for one page, prefer one without a query, then a secure one, then the shortest."""
-    return "?" in page_id or "@" in page_id, page_id.startswith("http://"), len(page_id), page_id
+def _oddness(page_id: str, links: int) -> tuple[bool, bool, int, int, str]:
+    """Of a page's addresses, prefer one without a query, a secure one, the most linked, the shortest."""
+    return "?" in page_id or "@" in page_id, page_id.startswith("http://"), -links, len(page_id), page_id

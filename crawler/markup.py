@@ -10,14 +10,16 @@ from crawler.limits import MAX_LINKS, TOO_MANY_LINKS
 from crawler.records import NAVIGATION, NOFOLLOW
 from crawler.tags import Tags, tag_codes
 
-_RARE = tag_codes(
-    "area article frame iframe footer main nav noembed noframes noscript script select style textarea"
+_SOUGHT = tag_codes(
+    "area article frame iframe footer h1 h2 h3 h4 h5 h6 main nav noembed noframes noscript script select "
+    "style textarea"
 )
+_DIRECTIONS = "title, meta, link[rel=canonical i], base[href]"
+_DIRECTION_CODES = tag_codes("title meta")
 _NOT_TEXT = {"noembed", "noframes", "script", "select", "style", "textarea"}
 _ASIDE = {"footer", "nav", "noscript"}
 _ASIDE_ROLES = {"navigation", "contentinfo", "search", "menu", "menubar"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_LANDMARKS = "[id], a[name], h1, h2, h3, h4, h5, h6"
 _PERMALINK_SIGNS = {"¶", "§", "#", "🔗"}
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _REFRESH = re.compile(r"""\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
@@ -40,7 +42,7 @@ class Markup:
     def __init__(self, html: str) -> None:
         tags = Tags(html.encode())
         tags.check_nesting()
-        self._rare = set(tags.may_have(_RARE))
+        self._present = set(tags.may_have(_SOUGHT))
         self._tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
         self.title = self.base = self.canonical = self.refresh = ""
         self.refresh_delay = 0
@@ -48,23 +50,23 @@ class Markup:
         self.language = ""
         self.links: dict[tuple[str, str, int], None] = {}  # (href, text, flags), each once
         self.sections = [Section()]
-        self._read_directions()
+        self._read_directions(tags)
         if body := self._tree.body or self._tree.root:
             self._take_out_asides(body)
             self._read_links(body, 0)
-            if "iframe" in self._rare:
+            if "iframe" in self._present:
                 body.strip_tags(["iframe"])
             self._read_sections(body)
         if len(self.links) > MAX_LINKS:
             raise Refused(TOO_MANY_LINKS)
 
-    def _read_directions(self) -> None:
+    def _read_directions(self, tags: Tags) -> None:
         if root := self._tree.root:
             self.language = root.attrs.get("lang") or root.attrs.get("xml:lang") or ""
-        # Stray text before <head> sends all of it into the body, where browsers still honour it.
-        head = self._tree.head
-        scope = head if head and head.css_first("title") else self._tree.root
-        for node in scope.css("title, meta, link[rel=canonical i], base[href]") if scope else ():
+        nodes = self._tree.head.css(_DIRECTIONS) if self._tree.head else []
+        if sum(node.tag in _DIRECTION_CODES for node in nodes) < tags.count(_DIRECTION_CODES):
+            nodes = self._tree.css(_DIRECTIONS)  # a stray tag ended the head early, but they still hold
+        for node in nodes:
             tag, attributes = node.tag, node.attributes
             if tag == "meta":
                 self._read_meta(node, attributes)
@@ -88,13 +90,13 @@ class Markup:
 
     def _take_out_asides(self, body: LexborNode) -> None:
         """Drop code, and the text of menus, footers and hidden parts, but keep their links."""
-        selectors = [*self._rare & (_ASIDE | _NOT_TEXT), "[role], [hidden], [style]"]
+        selectors = [*self._present & (_ASIDE | _NOT_TEXT), "[role], [hidden], [style]"]
         for node in reversed(_each_once(body, ", ".join(selectors))):  # inner ones first
             if node.tag in _NOT_TEXT:
                 node.decompose()
             # A menu that was never closed swallows the page, and must not take it along.
             elif _is_aside(node) and not (
-                self._rare & {"main", "article"} and node.css_first("main, article")
+                self._present & {"main", "article"} and node.css_first("main, article")
             ):
                 self._read_links(node, NAVIGATION)
                 node.decompose()
@@ -115,7 +117,7 @@ class Markup:
                 links[href, text, flags | _link_flags(attributes)] = None
             else:
                 links[href, text, flags] = None
-        if embedded := self._rare & {"area", "frame", "iframe"}:
+        if embedded := self._present & {"area", "frame", "iframe"}:
             for node in scope.css(", ".join(embedded)):
                 attributes = node.attributes
                 if href := attributes.get("href") or attributes.get("src") or "":
@@ -123,7 +125,7 @@ class Markup:
 
     def _read_sections(self, body: LexborNode) -> None:
         """Mark every heading and id in the tree, take its text once, and cut that at the marks."""
-        landmarks = _each_once(body, _LANDMARKS)
+        landmarks = _each_once(body, ", ".join(["[id], a[name]", *self._present & _HEADINGS]))
         for node in landmarks:
             node.insert_before(_MARK)
         pieces = body.text().split(_MARK)

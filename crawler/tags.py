@@ -18,6 +18,7 @@ BLOCK_BREAK = "\f"
 _LETTERS = np.zeros(256, np.int32)
 _LETTERS[ord("a") : ord("z") + 1] = _LETTERS[ord("A") : ord("Z") + 1] = np.arange(1, 27)
 _LETTERS[ord("0") : ord("9") + 1] = _LETTERS[ord("-")] = 27
+_LETTERS[ord("1") : ord("4") + 1] = np.arange(28, 32)  # the common headings
 
 
 def _code(name: str) -> int:
@@ -40,7 +41,8 @@ _FLAT[: 1 << 10] = _FLAT[27 << 10 :] = True  # no tag at all
 class Tags:
     def __init__(self, markup: bytes) -> None:
         self._markup = markup
-        data = np.frombuffer(markup + b"    ", np.uint8)
+        self._marked = bytearray().join([markup, b"    "])  # with room to look past the last tag
+        self._data = data = np.frombuffer(self._marked, np.uint8)
         self._starts = (data == ord("<")).nonzero()[0]
         self._closing = data[1:].take(self._starts) == ord("/")
         names = self._starts + self._closing
@@ -56,6 +58,10 @@ class Tags:
     def may_have(self, codes: dict[str, int]) -> list[str]:
         """Those of these tag names that are worth searching the tree for."""
         return [name for name, code in codes.items() if self._seen[code]]
+
+    def count(self, codes: dict[str, int]) -> int:
+        """How many such elements the page opens, or a few more."""
+        return sum(int(np.count_nonzero((self._codes == code) > self._closing)) for code in codes.values())
 
     def check_nesting(self) -> None:
         if self._may_be_too_deep() and nesting.is_too_deep(self._markup):
@@ -77,12 +83,10 @@ class Tags:
 
     def with_breaks(self) -> bytes:
         """The markup with `BLOCK_BREAK` around every block and a space at every line break."""
-        marked = bytearray(self._markup)
-        data = np.frombuffer(marked, np.uint8)
         # Neither byte can occur in UTF-8.
-        data[self._starts.compress(_BLOCKS.take(self._codes))] = 0xFF
-        data[self._starts.compress(_GAPS.take(self._codes))] = 0xFE
-        return bytes(marked).replace(b"\xff", BLOCK_BREAK.encode() + b"<").replace(b"\xfe", b" <")
+        self._data[self._starts.compress(_BLOCKS.take(self._codes))] = 0xFF
+        self._data[self._starts.compress(_GAPS.take(self._codes))] = 0xFE
+        return bytes(self._marked).replace(b"\xfe", b" <").replace(b"\xff", BLOCK_BREAK.encode() + b"<")
 
 
 def tag_codes(names: str) -> dict[str, int]:

@@ -98,6 +98,12 @@ def fragment_name(name: str) -> str:
     return _SPACE.sub(lambda space: quote(space[0]), name)
 
 
+def fragment_names(names: list[str]) -> str:
+    """Many of those, between spaces. Looking at them all at once is much faster."""
+    together = "".join(names)
+    return " ".join(names if fragment_name(together) is together else map(fragment_name, names))
+
+
 def address_words(page_id: str) -> str:
     """The part of a page's id that says something about it."""
     path = page_id.partition("://")[2] if page_id.startswith(_SCHEMES) else page_id

@@ -3,9 +3,9 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -69,13 +69,15 @@ def build(
         )
         # Stored links were resolved against the old base URL.
         before = stored_crawl(path, old) if old and old.settings["base_url"] == settings.base_url else []
-        readings = _read_again(opened, before, job) if before else _read(opened, job)
+        with _loading_scipy(not before):
+            readings = _read(opened, before, job)
         changes = count_changes(before, readings) if before else None
         warnings: list[str] = []
         if old and changes and not any(changes.values()) and old.settings == settings.stored():
             update_catalog(folder, old, readings, before)
         else:
-            site = _read_site(opened, readings, job)
+            with _loading_scipy(True):
+                site = _read_site(opened, readings, job)
             warnings = _index(
                 folder, site, list(map(_described, opened)), settings, job.workers, "trust" in options
             )
@@ -103,14 +105,18 @@ def _executor(processes: int | None, scheduler: str | None) -> AbstractContextMa
     return cluster.connect(scheduler) if scheduler else local_executor(processes)
 
 
-def _read(sources: list[Source], job: CrawlJob) -> list[Reading]:
+def _read(sources: list[Source], before: list[Reading], job: CrawlJob) -> list[Reading]:
+    previous = [was.records for was in before] or [{} for _ in sources]
+    return [source.read(job, records) for source, records in zip(sources, previous, strict=True)]
+
+
+@contextmanager
+def _loading_scipy(wanted: bool) -> Iterator[None]:
+    """Ranking needs it and it is slow to load, so load it while this process waits for the workers."""
     with ThreadPoolExecutor(1) as meanwhile:
-        meanwhile.submit(import_module, "scipy.sparse")  # ranking will need it, and it is slow to load
-        return [source.read(job, {}) for source in sources]
-
-
-def _read_again(sources: list[Source], before: list[Reading], job: CrawlJob) -> list[Reading]:
-    return [source.read(job, was.records) for source, was in zip(sources, before, strict=True)]
+        if wanted:
+            meanwhile.submit(import_module, "scipy.sparse")
+        yield
 
 
 def _warnings(sources: list[Source], readings: list[Reading], options: list[str]) -> list[str]:

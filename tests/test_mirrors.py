@@ -178,7 +178,7 @@ def test_a_page_that_only_reloads_is_no_stub_and_a_loop_is_counted(crawl):
 def test_copies_become_one_page_that_receives_all_their_links(crawl):
     files = {
         "a.html": linking("t.html?s=1"),
-        "b.html": page("B", link("guide/t.html", "packet")),
+        "b.html": page("B", link("guide/t.html", "packet") + link("t.html")),
         "t.html.orig": TIMETABLE + " ",
     }
     copies = {
@@ -225,6 +225,11 @@ def test_noindex_and_nofollow_are_obeyed_and_counted(crawl):
     assert ids(engine, "boats") == ids(engine, "packet") == ["t.html"]
     assert sorted(ids(engine, "bargain")) == ["a.html", "b.html"]
     assert (edges(engine), skipped(engine), engine.report.nofollow) == (set(), {"draft.html": "noindex"}, 2)
+
+
+def test_noindex_holds_wherever_it_stands(crawl):
+    late = page("Draft", "<p>boats</p><meta name=robots content=noindex>")
+    assert ids(crawl({"draft.html": late, "t.html": TIMETABLE}), "boats") == ["t.html"]
 
 
 def test_symlinks_end_and_never_leave_the_folder(crawl, tmp_path):

@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
+from helpers import ROOT, ids, inlink_json, refusal
 
 import search
-from helpers import ROOT, ids, inlink_json, refusal
 from indexer import manifest
 
 
@@ -20,7 +20,12 @@ def assert_answers(index):
     assert (hit.id, hit.url) == ("times.html", "https://harbour.example/times.html#night")
     assert (hit.section, hit.snippet) == ("At night", "The last ferry leaves at ten.")
     assert hit.explanation.anchors[0].sources == ["index.html"]
-    assert ids(engine, '"last ferry"') == ids(engine, "leaving") == ids(engine, "pier_limit")[:1] == ["times.html"]
+    assert (
+        ids(engine, '"last ferry"')
+        == ids(engine, "leaving")
+        == ids(engine, "pier_limit")[:1]
+        == ["times.html"]
+    )
     assert ids(engine, "Haus", correct=False) == ["de.html"]
     assert ids(engine, "灯台") == ["ja.html"]
     assert ids(engine, "chart")[0] == "chart.zip"
@@ -31,7 +36,9 @@ def assert_answers(index):
 
 def test_format_1_opens_whole(index):
     assert inlink_json("check", "--index", index)["pages"] == 6
-    assert sum(page["pagerank"] for page in inlink_json("rank", "--index", index)["pages"]) == pytest.approx(1)
+    assert sum(page["pagerank"] for page in inlink_json("rank", "--index", index)["pages"]) == pytest.approx(
+        1
+    )
     assert_answers(index)
 
 
