@@ -1,4 +1,7 @@
-"""Tantivy and Whoosh, fed the text that inlink extracted: title and body, stemmed, any word matching."""
+"""Tantivy and Whoosh, fed the text that inlink extracted: title and body, stemmed, any word matching.
+
+The title gets no boost: with one, both ranked worse.
+"""
 
 import re
 import shutil
@@ -12,8 +15,6 @@ from whoosh.analysis import StemmingAnalyzer
 
 from benchmarks.queries import plain_text
 from indexer.reader import Index
-
-TITLE_BOOST = 2.0
 
 
 def _documents(index: Index, anchors: bool) -> Iterator[dict[str, str]]:
@@ -59,17 +60,19 @@ class Tantivy:
         self._index.reload()
         self._searcher = self._index.searcher()
 
-    def search(self, text: str, snippets: bool = False) -> list[tuple[str, str]]:
-        """The first ten (id, snippet). No count is asked for, so that it can skip postings."""
-        words = re.sub("[._]", " ", _words(text))  # or `os.path` would be a phrase that must match
-        query, _ = self._index.parse_query_lenient(words, self._fields, field_boosts={"title": TITLE_BOOST})
-        documents = [
-            self._searcher.doc(place) for _, place in self._searcher.search(query, 10, count=False).hits
-        ]
-        if not snippets:
-            return [(document["id"][0], "") for document in documents]
+    def _best(self, words: str) -> tuple[tantivy.Query, list[tantivy.Document]]:
+        query, _ = self._index.parse_query_lenient(words, self._fields)
+        hits = self._searcher.search(query, 10, count=False).hits  # without a count it can skip postings
+        return query, [self._searcher.doc(place) for _, place in hits]
+
+    def ids(self, text: str) -> list[str]:
+        return [document["id"][0] for document in self._best(_words(text))[1]]
+
+    def snippets(self, text: str) -> list[str]:
+        # To Tantivy a name with "_" is a phrase, which ranks better but is slower.
+        query, documents = self._best(_words(text).replace("_", " "))
         cutter = tantivy.SnippetGenerator.create(self._searcher, query, self._schema, "body")
-        return [(document["id"][0], cutter.snippet_from_doc(document).to_html()) for document in documents]
+        return [cutter.snippet_from_doc(document).to_html() for document in documents]
 
 
 class Whoosh:
@@ -83,10 +86,11 @@ class Whoosh:
             for document in _documents(source, anchors):
                 writer.add_document(**document)
         self._searcher = index.searcher()
-        self._parser = qparser.MultifieldParser(
-            list(texts), schema, {"title": TITLE_BOOST}, group=qparser.OrGroup
-        )
+        self._parser = qparser.MultifieldParser(list(texts), schema, group=qparser.OrGroup)
 
-    def search(self, text: str, snippets: bool = False) -> list[tuple[str, str]]:
+    def ids(self, text: str) -> list[str]:
+        return [hit["id"] for hit in self._searcher.search(self._parser.parse(_words(text)), limit=10)]
+
+    def snippets(self, text: str) -> list[str]:
         hits = self._searcher.search(self._parser.parse(_words(text)), limit=10)
-        return [(hit["id"], hit.highlights("body", top=1) if snippets else "") for hit in hits]
+        return [hit.highlights("body", top=1) for hit in hits]

@@ -33,9 +33,6 @@ def _engines(site: str, peers: bool) -> Iterator[tuple[str, Callable[[str], list
     def own(options: dict[str, Any], query: str) -> list[str]:
         return [hit.id for hit in engine.search(query, snippets=False, **options).hits]
 
-    def theirs(peer: Any, query: str) -> list[str]:
-        return [page_id for page_id, _ in peer.search(query)]
-
     for name, options in _VARIANTS.items():
         yield name, partial(own, options)
     if peers:
@@ -44,7 +41,7 @@ def _engines(site: str, peers: bool) -> Iterator[tuple[str, Callable[[str], list
         for kind in Tantivy, Whoosh:
             for anchors in False, True:
                 peer = kind(engine.index, WORK / kind.__name__.lower() / site, anchors)
-                yield kind.__name__ + " with an anchor field" * anchors, partial(theirs, peer)
+                yield kind.__name__ + " with an anchor field" * anchors, peer.ids
 
 
 def main() -> None:

@@ -9,7 +9,6 @@ import argparse
 import random
 import shutil
 import time
-from functools import partial
 from statistics import median
 from unittest import mock
 
@@ -60,7 +59,7 @@ def million(pages: int) -> None:
     engine = search.Engine.open(index)
     queries = random_queries(engine.index, 2 * QUERIES)
     tantivy = Tantivy(engine.index, WORK / "tantivy" / str(pages))
-    for name, answer in ("inlink", engine.search), ("Tantivy", partial(tantivy.search, snippets=True)):
+    for name, answer in ("inlink", engine.search), ("Tantivy", tantivy.snippets):
         latencies(answer, queries[QUERIES:])  # other queries, so that both have their files in memory
         print("{}: median {:.2f} ms, p99 {:.1f} ms".format(name, *latencies(answer, queries[:QUERIES])))
     skipped = [engine.search(query).hits for query in queries[:QUERIES]]

@@ -14,7 +14,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -113,8 +112,8 @@ def _searches(site: str, runs: int) -> dict[str, float]:
     rounds = []
     for run in range(runs):  # every query is asked of an engine once
         asked = queries[run::runs]
-        own, fast = latencies(engine.search, asked), latencies(partial(tantivy.search, snippets=True), asked)
-        slow = latencies(partial(whoosh.search, snippets=True), asked[:WHOOSH_QUERIES])
+        own, fast = latencies(engine.search, asked), latencies(tantivy.snippets, asked)
+        slow = latencies(whoosh.snippets, asked[:WHOOSH_QUERIES])
         shot = median(seconds([INLINK, "search", "--index", folder, "--", query]) for query in asked[:15])
         floor = median(seconds([sys.executable, "-c", "import numpy"]) for _ in range(15))
         rounds.append(

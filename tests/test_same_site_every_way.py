@@ -43,6 +43,8 @@ def outline(engine):
 
     def name(page_id):
         path = page_id.removeprefix("http://").partition("/")[2].replace("%C3%A9", "é")
+        # wget saves a redirect as a copy, and with -k points every link at it, so either name may be kept.
+        path = path.replace("how-we-used-to-prune", "guide/pruning")
         return re.sub(r"(index)?\.html$", "", path)
 
     links = {(name(source), name(target)) for source, target in edges(engine)}
