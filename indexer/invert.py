@@ -51,17 +51,20 @@ def invert(task: Inversion) -> Path:
     documents = Documents(plan, task.pages)
     words, word, token = _occurrences(documents)
 
-    shift = len(documents.word).bit_length()
-    keys = (word.astype(np.int64) << _FIELD_BITS | documents.field.take(token)) << shift | token
-    keys.sort()
-    token = keys & ((1 << shift) - 1)
-    keys >>= shift
-    page = documents.page.take(token)
-    first = changes(keys) | changes(page)
-    starts = first.nonzero()[0]
-    counts = np.diff(starts, append=len(keys))
-    word, field = keys.take(starts) >> _FIELD_BITS, keys.take(starts) & (2**_FIELD_BITS - 1)
-    postings = _Postings(word, field, page.take(starts), counts, np.zeros(len(starts), np.uint8))
+    # Positions stay in the order of their pages: step two reads them so, and merging need not touch them.
+    page = documents.page.take(token).astype(np.int64)
+    keys = (page * len(words) + word) << _FIELD_BITS | documents.field.take(token)
+    order = stable_order(keys)
+    keys, token = keys.take(order), token.take(order)
+    starts = changes(keys).nonzero()[0]
+    counts, keys = np.diff(starts, append=len(keys)), keys.take(starts)
+    page, lists = np.divmod(keys, max(len(words), 1) << _FIELD_BITS)
+    page_starts = np.append(starts, len(token)).take(page.searchsorted(np.arange(documents.size + 1)))
+
+    by_word = stable_order(lists)
+    lists, page, starts, counts = (column.take(by_word) for column in (lists, page, starts, counts))
+    word, field = lists >> _FIELD_BITS, lists & (2**_FIELD_BITS - 1)
+    postings = _Postings(word, field, page, counts, np.zeros(len(starts), np.uint8))
     unit_votes = _count_votes(plan, task.pages, documents, postings, token, starts)
 
     columns = {
@@ -71,7 +74,9 @@ def invert(task: Inversion) -> Path:
         "posting.page": narrow(postings.page),
         "posting.count": narrow(counts),
         "posting.votes": postings.votes,
-        **_positions_by_page(postings, starts, narrow(documents.position).take(token), documents.size),
+        "posting.start": narrow(starts - page_starts.take(page)),
+        "positions": narrow(documents.position).take(token),
+        "page.occurrence_count": np.diff(page_starts),
         "marks": narrow(documents.marks),
         "page.span": documents.page_spans,
         "page.unit_count": np.diff(documents.page_units),
@@ -88,21 +93,6 @@ def invert(task: Inversion) -> Path:
     return write_arrays(
         task.plan.parent, "run", columns | _stems(words, postings, plan.strings("languages"), language)
     )
-
-
-def _positions_by_page(postings: _Postings, starts: Array, positions: Array, pages: int) -> dict[str, Array]:
-    """Keep each page's positions together: step two reads by page, and merging need not touch them."""
-    order = stable_order(postings.page)
-    counts = postings.count.take(order)
-    ends = offsets(counts)
-    page_starts = ends.take(offsets(np.bincount(postings.page, minlength=pages)))
-    within_page = np.empty_like(starts)
-    within_page[order] = ends[:-1]
-    return {
-        "positions": positions.take(ranges(starts.take(order), counts)),
-        "posting.start": narrow(within_page - page_starts.take(postings.page)),
-        "page.occurrence_count": np.diff(page_starts),
-    }
 
 
 def _occurrences(documents: Documents) -> tuple[list[str], Array, Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -57,16 +58,21 @@ def merge(finishing: Iterable[Path], workers: Workers) -> Columns:
         ),
         "field.words": _whole(runs, "page.lengths").reshape(-1, len(Field)).sum(axis=0, dtype=np.int64),
     }
-    parts = list(merging)
-    by_stem = _whole(parts, "stem.key").argsort(kind="stable")
+    # What the workers merge is asked for only when its turn comes, so the rest is written meanwhile.
+    parts = cache(lambda: list(merging))
+    by_stem = cache(lambda: _whole(parts(), "stem.key").argsort(kind="stable"))
+
+    def stems(name: str) -> Iterator[Array]:
+        column = _whole(parts(), name)[by_stem()]
+        yield column if name == "stem.key" else narrow(column)
+
+    def postings(name: str) -> Iterator[Array]:
+        yield from _pieces(parts(), name)
+
     return {
         **columns,
-        "stem.key": _whole(parts, "stem.key")[by_stem],
-        **{
-            name: narrow(_whole(parts, name)[by_stem])
-            for name in ("stem.word", "stem.text_pages", "stem.pages")
-        },
-        **{name: _pieces(parts, name) for name in ("posting.slot", *_CARRIED, *_BOUNDS)},
+        **{name: stems(name) for name in ("stem.key", "stem.word", "stem.text_pages", "stem.pages")},
+        **{name: postings(name) for name in ("posting.slot", *_CARRIED, *_BOUNDS)},
     }
 
 

@@ -63,7 +63,7 @@ class Tokens:
                 _kinds[point] = _kind_of(chr(point))
             kinds = _kinds.take(points)
         for sign, pattern in _SIGNS.items():
-            if sign in text:
+            if sign[0] in text and sign in text:  # one character is far quicker to look for
                 for match in pattern.finditer(text):
                     kinds[match.start() + 1 : match.end() + 1] = WORD
         in_word = kinds == WORD

@@ -8,7 +8,6 @@ from crawler.arrayfile import string_list, string_table, write_arrays
 from crawler.arrays import Array, Numbering, even_batches, narrow
 from crawler.site import Site
 from crawler.workers import Workers
-from indexer.anchors import anchor_columns
 from indexer.invert import Inversion, invert
 from indexer.merge import merge
 from indexer.plan import write_plan
@@ -21,10 +20,15 @@ _COST_OF_A_PAGE = 200  # in characters
 
 
 def write_index(
-    folder: Path, site: Site, graph: Graph, scores: LinkScores, language: str, workers: Workers
+    folder: Path,
+    site: Site,
+    anchors: dict[str, Array],
+    graph: Graph,
+    scores: LinkScores,
+    language: str,
+    workers: Workers,
 ) -> Path:
     """Write the index file in `folder`. Pages that declare no language are taken to be in `language`."""
-    anchors = anchor_columns(site)
     languages = Numbering()
     page_language = languages(
         [stemming_language(tag or language) for tag in site.catalog.strings("language", site.records)]

@@ -21,9 +21,11 @@ from crawler.site import Site
 from crawler.sources import CrawlJob, Reading, Source
 from crawler.templates import mark_template_links
 from crawler.workers import Progress, Workers, local_executor, silent
+from indexer.anchors import anchor_columns
 from indexer.commit import IndexFolder, writing
 from indexer.manifest import Manifest, possible_ids, read_manifest, verify
 from indexer.writer import write_index
+from ranking.graph import Graph
 from ranking.scores import link_scores, site_graph, trusted_by_default
 from search import cluster
 from search.build_report import BuildReport, build_report
@@ -182,17 +184,14 @@ def _index(
 ) -> list[str]:
     """Rank, index and commit. Returns warnings."""
     mark_template_links(site)
-    graph = site_graph(site)
-    named = {name: _first_found(site, possible_ids(name, sources)) for name in settings.trust}
-    lost = [f"the trusted page {name} is not in the crawl" for name, pages in named.items() if not pages]
-    if lost and trust_is_new:
-        raise InlinkError(f"{lost[0]}; give its id as `inlink rank` lists it")
-    trusted = sorted({page for pages in named.values() for page in pages})
-    if not trusted:
-        prefixes = [source["prefix"] if source["address"] else None for source in sources]
-        trusted = trusted_by_default(graph, entry_pages(site, prefixes))
-    scores = link_scores(graph, settings.teleport, trusted)
-    index = write_index(folder.scratch, site, graph, scores, settings.language, workers)
+    with ThreadPoolExecutor(1) as meanwhile:  # both are mostly in NumPy, which lets them share the cores
+        anchors = meanwhile.submit(anchor_columns, site)
+        graph = site_graph(site)
+        trusted, lost = _trusted(site, graph, sources, settings.trust)
+        if lost and trust_is_new:
+            raise InlinkError(f"{lost[0]}; give its id as `inlink rank` lists it")
+        scores = link_scores(graph, settings.teleport, trusted)
+    index = write_index(folder.scratch, site, anchors.result(), graph, scores, settings.language, workers)
     files = [index, site.catalog.write(folder.scratch), *(shard.path for shard in site.catalog.shards)]
     summary = {
         "pages": len(site),
@@ -206,6 +205,18 @@ def _index(
         Manifest({file.name: file.stat().st_size for file in files}, sources, settings.stored(), summary),
     )
     return lost
+
+
+def _trusted(
+    site: Site, graph: Graph, sources: list[dict[str, str]], names: list[str]
+) -> tuple[list[int], list[str]]:
+    """The pages that trust flows from, and a complaint for each name that is no page's."""
+    named = {name: _first_found(site, possible_ids(name, sources)) for name in names}
+    lost = [f"the trusted page {name} is not in the crawl" for name, pages in named.items() if not pages]
+    if trusted := sorted({page for pages in named.values() for page in pages}):
+        return trusted, lost
+    prefixes = [source["prefix"] if source["address"] else None for source in sources]
+    return trusted_by_default(graph, entry_pages(site, prefixes)), lost
 
 
 def _first_found(site: Site, ids: list[str]) -> list[int]:
