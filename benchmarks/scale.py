@@ -20,7 +20,7 @@ from benchmarks.sites import WORK, fetch
 from benchmarks.speed import INLINK, latencies, megabytes, peak_megabytes, seconds
 from search import skipping
 
-RUNS = 3
+RUNS = 7
 QUERIES = 1000
 
 
