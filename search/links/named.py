@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crawler.arrays import Array
+from crawler.arrays import Array, best
 from crawler.errors import InlinkError
 from indexer.reader import Index
 from ranking.graph import Graph, edge_rows, graph_from_rows
@@ -93,6 +93,5 @@ class NamedGraph:
 
 def leaders(scores: Array, count: int) -> list[int]:
     """The places of the highest scores. Those that differ only by rounding stay in their own order."""
-    from crawler.arrays import best
-
-    return best(scores.round(13), count).tolist() if count else []
+    places: list[int] = best(scores.round(13), count).tolist()
+    return places
