@@ -15,7 +15,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from crawler.live.pacing import CONNECTIONS
+from crawler.sources.live.pacing import CONNECTIONS
 
 _WGET_SAW_A_404 = 8
 _SPIDER = """

@@ -8,10 +8,10 @@ from collections.abc import Callable
 import igraph
 import numpy as np
 
-from crawler.arrays import Array
+from crawler.base.arrays import Array
 from ranking.graph import link_graph
 from ranking.pagerank import pagerank
-from search.terminal import table
+from search.cli.terminal import table
 
 Links = tuple[Array, Array]
 TELEPORT = 0.15

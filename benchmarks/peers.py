@@ -14,7 +14,7 @@ from whoosh import fields, qparser
 from whoosh.analysis import StemmingAnalyzer
 
 from benchmarks.queries import plain_text
-from indexer.reader import Index
+from indexer.read.index import Index
 
 
 def _documents(index: Index, anchors: bool) -> Iterator[dict[str, str]]:

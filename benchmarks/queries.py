@@ -3,8 +3,8 @@
 import random
 import re
 
-from crawler.records import LINK_LINE, SECTION
-from indexer.reader import Index
+from crawler.store.records import LINK_LINE, SECTION
+from indexer.read.index import Index
 
 
 def plain_text(index: Index, page: int) -> tuple[str, str]:

@@ -12,8 +12,8 @@ from typing import Any
 
 import search
 from benchmarks.sites import SETS, WORK, fetch, judged_sets
-from search.evaluation import measure
-from search.terminal import table
+from search.cli.terminal import table
+from search.evaluation.measures import measure
 
 GROUPS = {"used for tuning": ("python", "postgres", "sqlite"), "left out of the tuning": ("django", "git")}
 _VARIANTS: dict[str, dict[str, Any]] = {

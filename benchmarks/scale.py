@@ -18,7 +18,7 @@ from benchmarks.peers import Tantivy
 from benchmarks.queries import random_queries
 from benchmarks.sites import WORK, fetch
 from benchmarks.speed import INLINK, latencies, megabytes, peak_megabytes, seconds
-from search import skipping
+from search.scoring import skipping
 
 RUNS = 7
 QUERIES = 1000

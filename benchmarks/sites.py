@@ -24,7 +24,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from search.trec import read_qrels, read_topics
+from search.evaluation.trec import read_qrels, read_topics
 
 WORK = Path(os.environ.get("INLINK_BENCH") or Path(__file__).with_name("work")).absolute()
 SETS = ("names", "topic", "task", "typo")

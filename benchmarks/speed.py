@@ -25,7 +25,7 @@ import search
 from benchmarks.peers import Tantivy, Whoosh
 from benchmarks.queries import random_queries
 from benchmarks.sites import WORK, fetch
-from search.terminal import table
+from search.cli.terminal import table
 
 INLINK = str(Path(sys.executable).with_name("inlink"))
 QUERIES = 500

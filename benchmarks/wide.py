@@ -23,8 +23,8 @@ from benchmarks.generate import generate
 from benchmarks.queries import plain_text, random_queries
 from benchmarks.sites import WORK, fetch
 from benchmarks.speed import INLINK, latencies, seconds
-from indexer.reader import Index
-from search.terminal import table
+from indexer.read.index import Index
+from search.cli.terminal import table
 
 QUERIES = 200
 COMMANDS = 7  # of those, through the command

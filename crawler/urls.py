@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 import ada_url
 
-from crawler.limits import MAX_URL_LENGTH
+from crawler.base.limits import MAX_URL_LENGTH
 
 _SCHEMES = ("http://", "https://", "file://")
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]{2}")

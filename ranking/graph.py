@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from crawler.arrays import Array, changes, distinct, offsets, ranges
+from crawler.base.arrays import Array, changes, distinct, offsets, ranges
 
 # A square `scipy.sparse.csr_array`: row i holds the pages that page i links to.
 Graph: TypeAlias = Any

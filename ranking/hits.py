@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.arrays import Array, distinct, offsets, stable_order
+from crawler.base.arrays import Array, distinct, offsets, stable_order
 
 TOLERANCE = 1e-10  # the L1 change of both vectors together, in one round
 MAX_ROUNDS = 10_000

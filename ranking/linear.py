@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from crawler.arrays import Array
+from crawler.base.arrays import Array
 
 _PATIENCE = 20  # steps without a better residual
 

@@ -6,8 +6,8 @@ from itertools import count
 
 import numpy as np
 
-from crawler.arrays import Array
-from crawler.errors import InlinkError
+from crawler.base.arrays import Array
+from crawler.base.errors import InlinkError
 from ranking.graph import Graph
 from ranking.linear import bicgstab
 from ranking.teleport import DEFAULT_TELEPORT, check_teleport

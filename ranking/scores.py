@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crawler.arrays import Array
-from crawler.records import NAVIGATION
-from crawler.site import Site
+from crawler.base.arrays import Array
+from crawler.site.site import Site
+from crawler.store.records import NAVIGATION
 from ranking.graph import Graph, click_depth, graph_from_rows, link_graph
 from ranking.pagerank import pagerank
 from ranking.trust import MENU_WEIGHT, trust

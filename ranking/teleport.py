@@ -1,6 +1,6 @@
 """The walker's chance of jumping. It stands apart so that it can be checked without loading SciPy."""
 
-from crawler.errors import InlinkError
+from crawler.base.errors import InlinkError
 
 DEFAULT_TELEPORT = 0.1
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crawler.arrays import Array, offsets, stable_order
+from crawler.base.arrays import Array, offsets, stable_order
 from ranking.graph import Graph, click_depth
 from ranking.pagerank import pagerank
 

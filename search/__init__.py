@@ -9,22 +9,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from crawler.errors import InlinkError
-    from search.builder import build, rerank
+    from crawler.base.errors import InlinkError
+    from indexer.build.pipeline import build, rerank
     from search.comparison import compare
     from search.engine import Engine
-    from search.weights import Weights
+    from search.scoring.weights import Weights
 
 __all__ = ["Engine", "InlinkError", "Weights", "build", "compare", "rerank"]
 
 # Loaded on first use: searching must not wait for the parsers and SciPy.
 _HOMES = {
     "Engine": "search.engine",
-    "InlinkError": "crawler.errors",
-    "Weights": "search.weights",
-    "build": "search.builder",
+    "InlinkError": "crawler.base.errors",
+    "Weights": "search.scoring.weights",
+    "build": "indexer.build.pipeline",
     "compare": "search.comparison",
-    "rerank": "search.builder",
+    "rerank": "indexer.build.pipeline",
 }
 
 

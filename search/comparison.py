@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from search.engine import Engine
-from search.explain import matching_anchors
 from search.results import AnchorEvidence, Results
-from search.scoring import ranking_for
-from search.weights import WeightChanges
+from search.scoring.explain import matching_anchors
+from search.scoring.models import ranking_for
+from search.scoring.weights import WeightChanges
 
 DEPTH = 1000  # how far down the other ranking a page is looked for
 

@@ -5,13 +5,13 @@ from functools import reduce
 
 import numpy as np
 
-from crawler.arrays import Array, best, distinct, holders
-from indexer.fields import VOTES, Field
-from indexer.reader import Index
-from indexer.words import fold
-from search.query import parse
-from search.ranker import Ranker
-from search.terms import Form
+from crawler.base.arrays import Array, best, distinct, holders
+from indexer.analysis.words import fold
+from indexer.format.fields import VOTES, Field
+from indexer.read.index import Index
+from indexer.read.postings import Form
+from search.query.parser import parse
+from search.scoring.ranker import Ranker
 
 _LOOKED_AT = 3  # names for each completion wanted, since many are the same
 _MAX_POSTINGS = 400  # the best of a word's postings; one letter can have millions

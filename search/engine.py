@@ -6,17 +6,17 @@ from urllib.parse import quote
 
 import numpy as np
 
-from crawler.arrays import keep_freed_memory
-from crawler.errors import InlinkError
-from indexer.reader import Index
-from search.explain import explain as explain_hit
-from search.query import Query, parse
-from search.ranker import Ranked, Ranker
+from crawler.base.arrays import keep_freed_memory
+from crawler.base.errors import InlinkError
+from indexer.read.index import Index
+from search.query.parser import Query, parse
+from search.query.spelling import Speller
 from search.results import Hit, Results
-from search.scoring import ranking_for
+from search.scoring.explain import explain as explain_hit
+from search.scoring.models import ranking_for
+from search.scoring.ranker import Ranked, Ranker
+from search.scoring.weights import WeightChanges
 from search.snippets import Snippet, Snippets
-from search.spelling import Speller
-from search.weights import WeightChanges
 
 _PLAIN_FRAGMENT = re.compile(r"[\w.:()%,=-]*", re.ASCII)
 

@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from crawler.arrays import Array
-from crawler.records import LINK_LINE, SECTION
-from indexer.fields import MARK_EVERY
-from indexer.reader import Index
-from indexer.tokens import Tokens
+from crawler.base.arrays import Array
+from crawler.store.records import LINK_LINE, SECTION
+from indexer.analysis.tokens import Tokens
+from indexer.format.fields import MARK_EVERY
+from indexer.read.index import Index
 
 LENGTH = 200  # characters, about
 _LEAD_IN = 8  # words before the match, at most

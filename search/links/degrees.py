@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ranking.powerlaw import PowerLaw, fit_power_law
+from ranking.measures.powerlaw import PowerLaw, fit_power_law
 from search.links.named import NamedGraph
 
 

@@ -8,7 +8,7 @@ from typing import TextIO
 from urllib.parse import quote
 from xml.sax.saxutils import escape, quoteattr
 
-from ranking.edgelist import FORMULA
+from search.links.edgelist import FORMULA
 from search.links.named import NamedGraph
 from search.links.ranks import top_pages
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from crawler.arrays import Array
+from crawler.base.arrays import Array
 from ranking.hits import Edges, base_set, hits
 from search.links.named import NamedGraph, leaders
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from crawler.arrays import Array, best
-from crawler.errors import InlinkError
-from indexer.reader import Index
+from crawler.base.arrays import Array, best
+from crawler.base.errors import InlinkError
+from indexer.read.index import Index
 from ranking.graph import Graph, edge_rows, graph_from_rows
 from ranking.teleport import DEFAULT_TELEPORT
 
@@ -33,7 +33,7 @@ class NamedGraph:
 
     @classmethod
     def of_edge_list(cls, path: Path) -> "NamedGraph":
-        from ranking.edgelist import read_edge_list  # its decoder is slow to load
+        from search.links.edgelist import read_edge_list  # its decoder is slow to load
 
         names, sources, targets, first = read_edge_list(path)
         starts, targets, _ = edge_rows(len(names), sources, targets)
@@ -80,7 +80,7 @@ class NamedGraph:
     def page_named(self, name: str) -> int:
         if self.index:
             return self.index.page_named(name)
-        from ranking.edgelist import tidied
+        from search.links.edgelist import tidied
 
         if (name := tidied(name)) not in self.ids:
             raise InlinkError(f"the edge list has no page {name}; give its name as the file spells it")

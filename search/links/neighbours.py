@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crawler.arrays import Array
+from crawler.base.arrays import Array
 from search.links.named import NamedGraph, leaders
 
 

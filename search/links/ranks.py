@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.arrays import Array
+from crawler.base.arrays import Array
 from search.links.named import NamedGraph, leaders
 
 

@@ -9,10 +9,10 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from crawler.arrays import Array
+from crawler.base.arrays import Array
 from ranking.graph import click_depth
-from ranking.paths import betweenness, starting_points
-from ranking.ties import SmallWorld, Ties, small_world
+from ranking.measures.paths import betweenness, starting_points
+from ranking.measures.ties import SmallWorld, Ties, small_world
 from search.links.degrees import Distribution, in_degree_distribution
 from search.links.named import NamedGraph, leaders
 

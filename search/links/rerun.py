@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.arrays import Array, distinct
+from crawler.base.arrays import Array, distinct
 from ranking.graph import graph_from_rows
 from ranking.pagerank import PageRank, Walk, pagerank
 from ranking.trust import MENU_WEIGHT, trust

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from indexer.reader import Index
+from indexer.read.index import Index
 
 MIRROR = "/site/"
 _WEB = ("http://", "https://")

@@ -7,17 +7,17 @@ from aiohttp import web
 from search.comparison import compare
 from search.links import NamedGraph
 from search.web import parameters as given
-from search.web.editions import edition_for
 from search.web.openapi import description
 from search.web.profiles import profile
 from search.web.responses import json_response
+from search.web.snapshots import snapshot_for
 
 routes = web.RouteTableDef()
 
 
 @routes.get("/api/search")
 async def search(request: web.Request) -> web.Response:
-    results = edition_for(request).engine.search(
+    results = snapshot_for(request).engine.search(
         given.QUERY(request),
         given.LIMIT(request),
         given.ANCHORS(request),
@@ -33,22 +33,22 @@ async def search(request: web.Request) -> web.Response:
 @routes.get("/api/suggest")
 async def suggest(request: web.Request) -> web.Response:
     query = given.QUERY(request)
-    suggestions = edition_for(request).engine.suggest(query, given.LIMIT(request))
+    suggestions = snapshot_for(request).engine.suggest(query, given.LIMIT(request))
     return json_response({"query": query, "suggestions": suggestions})
 
 
 @routes.get("/api/compare")
 async def comparison(request: web.Request) -> web.Response:
-    engine, query, limit = edition_for(request).engine, given.QUERY(request), given.LIMIT(request)
+    engine, query, limit = snapshot_for(request).engine, given.QUERY(request), given.LIMIT(request)
     return json_response(compare(engine, query, limit, given.PAGERANK(request), model=given.MODEL(request)))
 
 
 @routes.get("/api/page")
 async def page(request: web.Request) -> web.Response:
-    edition = edition_for(request)
-    number, limit = edition.page(given.PAGE_ID(request)), given.LIMIT(request)
-    graph = await edition.derived(NamedGraph.of_index)
-    return await asyncio.to_thread(lambda: json_response(profile(edition.index, graph, number, limit)))
+    snapshot = snapshot_for(request)
+    number, limit = snapshot.page(given.PAGE_ID(request)), given.LIMIT(request)
+    graph = await snapshot.derived(NamedGraph.of_index)
+    return await asyncio.to_thread(lambda: json_response(profile(snapshot.index, graph, number, limit)))
 
 
 @routes.get("/api/openapi.json")

@@ -7,10 +7,10 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from crawler.errors import InlinkError
+from crawler.base.errors import InlinkError
 from search.web import api, links, originals, pages
-from search.web.editions import NEWEST, Newest
 from search.web.responses import html_response, json_response
+from search.web.snapshots import NEWEST, Newest
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _PORT = re.compile(r":\d*$")

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from urllib.parse import quote
 
-from crawler.folder import Folder
-from crawler.sources import CrawlOptions
+from crawler.sources.folder import Folder
+from crawler.sources.source import CrawlOptions
+from crawler.sources.walk import walk
 from crawler.urls import Place, fallback_keys
-from crawler.walk import walk
-from indexer.reader import Index
+from indexer.read.index import Index
 from search.web.addresses import in_mirror
 
 

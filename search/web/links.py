@@ -7,7 +7,7 @@ from typing import Any
 
 from aiohttp import web
 
-from indexer.reader import Index
+from indexer.read.index import Index
 from search.links import (
     NamedGraph,
     around_query,
@@ -18,8 +18,8 @@ from search.links import (
     whole_graph,
 )
 from search.web import parameters as given
-from search.web.editions import edition_for
 from search.web.responses import html_response
+from search.web.snapshots import snapshot_for
 
 routes = web.RouteTableDef()
 
@@ -30,17 +30,17 @@ _BROKEN_LISTED = 25
 
 @routes.get("/links")
 async def links(request: web.Request) -> web.Response:
-    edition, query = edition_for(request), given.TYPED(request)
-    graph = await edition.derived(NamedGraph.of_index)
-    respond = partial(html_response, index=edition.index, query=query)
+    snapshot, query = snapshot_for(request), given.TYPED(request)
+    graph = await snapshot.derived(NamedGraph.of_index)
+    respond = partial(html_response, index=snapshot.index, query=query)
     if given.PAGE_ID.name in request.query:
-        page = edition.page(given.PAGE_ID(request))
+        page = snapshot.page(given.PAGE_ID(request))
         return respond(
             "neighbours.html", page=await asyncio.to_thread(neighbourhood, graph, page, _NEIGHBOURS_LISTED)
         )
-    overview = await edition.derived(_overview)
+    overview = await snapshot.derived(_overview)
     if query.strip():
-        around = await asyncio.to_thread(around_query, graph, edition.engine, query)
+        around = await asyncio.to_thread(around_query, graph, snapshot.engine, query)
         overview = overview | {"hits": await asyncio.to_thread(hubs_and_authorities, around, _LISTED)}
     return respond("links.html", graph=graph, **overview)
 

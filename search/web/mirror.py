@@ -6,11 +6,12 @@ import threading
 from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote
 
-from crawler.arrays import best
-from crawler.limits import MAX_PAGE_BYTES
-from crawler.media import HEAD_BYTES, Media, decode, sniff
+from crawler.base.arrays import best
+from crawler.base.decoding import decode
+from crawler.base.limits import MAX_PAGE_BYTES
+from crawler.extract.media import HEAD_BYTES, Media, sniff
 from crawler.urls import Place
-from indexer.reader import Index
+from indexer.read.index import Index
 from search.web.addresses import address, opening
 from search.web.files import File, Files
 from search.web.relink import relink_css, relink_html

@@ -5,7 +5,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from crawler.version import __version__
+from crawler.base.version import __version__
 from search.comparison import Comparison
 from search.results import Results
 from search.web import parameters as given

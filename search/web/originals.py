@@ -6,10 +6,10 @@ from aiohttp import web
 
 from search.web import parameters as given
 from search.web.addresses import MIRROR
-from search.web.editions import edition_for
 from search.web.mirror import Mirror
 from search.web.profiles import stored_sections
 from search.web.responses import html_response
+from search.web.snapshots import snapshot_for
 
 routes = web.RouteTableDef()
 
@@ -28,8 +28,8 @@ _HEADERS = {
 
 @routes.get(MIRROR + "{path:(?s:.*)}")
 async def mirrored(request: web.Request) -> web.Response:
-    edition = edition_for(request)
-    mirror = await edition.derived(Mirror)
+    snapshot = snapshot_for(request)
+    mirror = await snapshot.derived(Mirror)
     wanted = request.rel_url.raw_path_qs.removeprefix(MIRROR)
     found = await asyncio.to_thread(mirror.answer, wanted)
     if found is None:
@@ -46,8 +46,8 @@ async def mirrored(request: web.Request) -> web.Response:
 
 @routes.get("/text")
 async def stored_text(request: web.Request) -> web.Response:
-    edition = edition_for(request)
-    index, page = edition.index, edition.page(given.PAGE_ID(request))
+    snapshot = snapshot_for(request)
+    index, page = snapshot.index, snapshot.page(given.PAGE_ID(request))
 
     def render() -> web.Response:  # a page may have megabytes of text
         return html_response("text.html", index=index, page=page, sections=stored_sections(index, page))

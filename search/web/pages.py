@@ -4,12 +4,12 @@ import re
 
 from aiohttp import web
 
-from indexer.words import fold
+from indexer.analysis.words import fold
 from search.comparison import compare
 from search.engine import Engine
 from search.web import parameters as given
-from search.web.editions import edition_for
 from search.web.responses import html_response
+from search.web.snapshots import snapshot_for
 
 routes = web.RouteTableDef()
 
@@ -21,7 +21,7 @@ _LAST_WORD = re.compile(r"(?<![^\s])[^\W\d_]{2,}\Z")
 
 @routes.get("/")
 async def search(request: web.Request) -> web.Response:
-    engine, query, number = edition_for(request).engine, given.TYPED(request), given.PAGE_NUMBER(request)
+    engine, query, number = snapshot_for(request).engine, given.TYPED(request), given.PAGE_NUMBER(request)
     offset = (number - 1) * _HITS_ON_A_PAGE
     results = engine.search(_finished(engine, query), _HITS_ON_A_PAGE, offset=offset)
     completions = [
@@ -41,7 +41,7 @@ async def search(request: web.Request) -> web.Response:
 
 @routes.get("/compare")
 async def comparison(request: web.Request) -> web.Response:
-    engine, query, pagerank = edition_for(request).engine, given.TYPED(request), given.PAGERANK(request)
+    engine, query, pagerank = snapshot_for(request).engine, given.TYPED(request), given.PAGERANK(request)
     compared = compare(engine, _finished(engine, query), _HITS_ON_A_PAGE, pagerank)
     return html_response(
         "compare.html", index=engine.index, query=query, comparison=compared, pagerank=pagerank
@@ -50,8 +50,8 @@ async def comparison(request: web.Request) -> web.Response:
 
 @routes.get("/why")
 async def why(request: web.Request) -> web.Response:
-    edition, query = edition_for(request), given.QUERY(request)
-    engine, page_id = edition.engine, edition.index.ids[edition.page(given.PAGE_ID(request))]
+    snapshot, query = snapshot_for(request), given.QUERY(request)
+    engine, page_id = snapshot.engine, snapshot.index.ids[snapshot.page(given.PAGE_ID(request))]
     switches = given.ANCHORS(request), given.PAGERANK(request)
     searched = _finished(engine, query)
     # By id rather than by rank, so that a shared address outlives a rebuild.

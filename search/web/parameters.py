@@ -5,8 +5,8 @@ from typing import Any, Generic, TypeVar
 
 from aiohttp import web
 
-from crawler.errors import InlinkError
-from search.scoring import MODELS
+from crawler.base.errors import InlinkError
+from search.scoring.models import MODELS
 
 T = TypeVar("T")
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from crawler.records import LINK_LINE, SECTION
-from indexer.reader import Index
+from crawler.store.records import LINK_LINE, SECTION
+from indexer.read.index import Index
 from search.links import NamedGraph, Neighbourhood, neighbourhood
 from search.web.addresses import opening
 

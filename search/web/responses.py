@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from search.terminal import counted
+from crawler.base.wording import counted
 from search.web import addresses, drawing
 
 _HEADERS = {

@@ -4,21 +4,23 @@ import asyncio
 import errno
 import ipaddress
 import signal
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from aiohttp import web
 
-from crawler.errors import InlinkError
-from search.terminal import counted, tell
+from crawler.base.errors import InlinkError
+from crawler.base.wording import counted
 from search.web.app import make_app
-from search.web.editions import NEWEST
+from search.web.snapshots import NEWEST
 
 _LONGEST_LINE = 2**15  # of a request: room for the longest query, with every character escaped
 _SECONDS_TO_FINISH = 1  # for the requests under way when the server is stopped
 
 
-async def serve(index: Path, host: str, port: int, allowed_hosts: Collection[str]) -> None:
+async def serve(
+    index: Path, host: str, port: int, allowed_hosts: Collection[str], tell: Callable[[str], None]
+) -> None:
     if not host:  # which asyncio would take for every address
         raise InlinkError("--host is empty; give an address, or leave it out for 127.0.0.1")
     stopped = asyncio.Event()
@@ -41,7 +43,7 @@ async def serve(index: Path, host: str, port: int, allowed_hosts: Collection[str
     try:
         await _listen(runner, host, port)
         address = f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}/"
-        tell(f"Serving {counted(app[NEWEST].edition().index.size, 'page')} at {address} (Ctrl-C stops)")
+        tell(f"Serving {counted(app[NEWEST].snapshot().index.size, 'page')} at {address} (Ctrl-C stops)")
         if not private:
             tell("There is no login: whoever can reach this address can read every indexed page.")
         await stopped.wait()

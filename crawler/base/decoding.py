@@ -1,0 +1,7 @@
+"""Bytes to text."""
+
+from w3lib.encoding import html_to_unicode
+
+
+def decode(body: bytes, content_type: str | None = None) -> str:
+    return html_to_unicode(content_type, body)[1]

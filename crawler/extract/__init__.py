@@ -1,0 +1,1 @@
+"""From the bytes found at an address to a record."""

@@ -1,0 +1,104 @@
+"""Tell what a file is from its first bytes, whatever its name, and read those that are not HTML."""
+
+import re
+from enum import Enum
+
+from crawler.base.decoding import decode
+from crawler.base.errors import Refused
+from crawler.base.limits import MAX_PAGE_BYTES, MAX_PDF_BYTES, TOO_LARGE
+
+HEAD_BYTES = 4096  # enough for `sniff`
+
+_BINARY = re.compile(rb"[\x00-\x06\x0e-\x19]")
+_PROLOGUE = re.compile(r"(?:\s+|<\?xml[^>]*>|<!--.*?-->)*+", re.DOTALL)
+_HTML_START = re.compile(
+    r"<(?:!doctype\s+html|html|head|body|title|meta|link|base|script|style|div|p|a|b|br|h[1-6]|table|center"
+    r"|font|frameset|iframe|main|article|section|nav|header|ul|pre|span|img)[\s>/]",
+    re.IGNORECASE,
+)
+_HTML_DOCUMENT = re.compile(r"^\s*<(?:!doctype\s+html|html[\s>])", re.IGNORECASE | re.MULTILINE)
+_HTML_NAME = re.compile(r"\.[sx]?html?$", re.IGNORECASE)
+# Text that is not prose, or whose markup is not a page's.
+_ASSET_NAME = re.compile(
+    r"\.(?:css|[cm]?js|json|map|svg|xml|xsl|rss|atom|vue|jsx|tsx?|wasm)(?:$|[?@])", re.IGNORECASE
+)
+_TEXT_NAME = re.compile(r"\.(?:txt|text|md|markdown|rst)$", re.IGNORECASE)
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+
+
+class Media(Enum):
+    HTML = "html"
+    PDF = "pdf"
+    TEXT = "text"
+    OTHER = "other"
+
+    @property
+    def limit(self) -> int:
+        """The most bytes that are read of such a file."""
+        return MAX_PDF_BYTES if self is Media.PDF else MAX_PAGE_BYTES
+
+    def check_size(self, size: int) -> None:
+        if size > self.limit:
+            raise Refused(TOO_LARGE)
+
+
+def sniff(head: bytes, name: str, content_type: str | None = None) -> Media:
+    """What the file called `name`, which starts with `head`, holds."""
+    head = head[:HEAD_BYTES]
+    declared = (content_type or "").partition(";")[0].strip().lower()
+    if head.lstrip()[:5] == b"%PDF-":
+        return Media.PDF
+    named_html = declared in ("text/html", "application/xhtml+xml") or (
+        not declared and _HTML_NAME.search(name)
+    )
+    wide = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if named_html and (wide or head.lstrip()[:1] == b"<" or not _BINARY.search(head)):
+        return Media.HTML
+    if not head or (not wide and _BINARY.search(head)):
+        return Media.OTHER
+    text = decode(head)
+    start = prologue.end() if (prologue := _PROLOGUE.match(text)) else 0
+    if _HTML_DOCUMENT.match(text[start:]) and declared != "text/plain":
+        return Media.HTML
+    if _ASSET_NAME.search(name) or declared not in (
+        "",
+        "text/plain",
+        "text/markdown",
+        "application/octet-stream",
+    ):
+        return Media.OTHER
+    if declared.startswith("text/") or _TEXT_NAME.search(name):
+        return Media.TEXT
+    # A server's warning may come before the page, and a long comment may hide its start.
+    if _HTML_START.match(text, start) or text.startswith("<!--", start) or _is_late_html(text, name):
+        return Media.HTML
+    return Media.OTHER if text.startswith("<", start) else Media.TEXT
+
+
+def _is_late_html(text: str, name: str) -> bool:
+    scripted = re.search(r"(?:^|/)[^./]*$|\.(?:php|aspx?|jsp|cgi|cfm)\b", name, re.IGNORECASE)
+    return bool(scripted and _HTML_DOCUMENT.search(text))
+
+
+def read_text(body: bytes, content_type: str | None) -> list[str]:
+    """The paragraphs of a plain-text file."""
+    return _PARAGRAPH_BREAK.split(decode(body, content_type).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_pdf(body: bytes) -> tuple[str, list[str]]:
+    """A PDF's title and the text of each of its pages."""
+    import pypdfium2  # slow to load, and most sites have no PDF
+
+    pages: list[str] = []
+    size = 0
+    try:
+        with pypdfium2.PdfDocument(body) as document:
+            for page in document:
+                # PDFium leaves one of these where a word was hyphenated at the end of a line.
+                pages.append(re.sub("[\x02\ufffe]", "", page.get_textpage().get_text_bounded()))
+                page.close()
+                size += len(pages[-1])
+                Media.TEXT.check_size(size)
+            return document.get_metadata_value("Title"), pages
+    except pypdfium2.PdfiumError as error:
+        raise Refused("damaged or encrypted PDF") from error

@@ -1,0 +1,94 @@
+"""One vectorised look at a page's tags before it is parsed.
+
+It does the two jobs that would otherwise need a Python loop over the tree: it marks where blocks
+begin and end, and it refuses nesting so deep that the parser would take minutes. A tag is known by
+the first three letters of its name, which is enough to tell HTML's blocks from its inline elements.
+"""
+
+import numpy as np
+
+from crawler.base.arrays import Array, changes, stable_order
+from crawler.base.errors import Refused
+from crawler.base.limits import MAX_NESTING, TOO_DEEP
+from crawler.extract import nesting
+
+# A form feed is white space to the parser, so adding one never changes the tree's shape.
+BLOCK_BREAK = "\f"
+
+_LETTERS = np.zeros(256, np.int32)
+_LETTERS[ord("a") : ord("z") + 1] = _LETTERS[ord("A") : ord("Z") + 1] = np.arange(1, 27)
+_LETTERS[ord("0") : ord("9") + 1] = _LETTERS[ord("-")] = 27
+_LETTERS[ord("1") : ord("4") + 1] = np.arange(28, 32)  # the common headings
+
+
+def _code(name: str) -> int:
+    first, second, third = _LETTERS[list(name.ljust(3).encode()[:3])].tolist()
+    return int(first << 10 | second << 5 | third)
+
+
+def _table(names: str) -> Array:
+    table = np.zeros(2**15, np.bool_)
+    table[list(map(_code, names.split()))] = True
+    return table
+
+
+_BLOCKS = _table(nesting.BLOCKS)
+_GAPS = _table("br img input")
+_FLAT = _table(f"{nesting.EMPTY} {nesting.ENDED_BY_THE_NEXT}")
+_FLAT[: 1 << 10] = _FLAT[27 << 10 :] = True  # no tag at all
+
+
+class Tags:
+    def __init__(self, markup: bytes) -> None:
+        self._markup = markup
+        self._marked = bytearray().join([markup, b"    "])  # with room to look past the last tag
+        self._data = data = np.frombuffer(self._marked, np.uint8)
+        self._starts = (data == ord("<")).nonzero()[0]
+        self._closing = data[1:].take(self._starts) == ord("/")
+        names = self._starts + self._closing
+        self._codes = _LETTERS.take(data[1:].take(names)) << 10
+        second = _LETTERS.take(data[2:].take(names))
+        self._codes |= second << 5 | _LETTERS.take(data[3:].take(names)) * (second > 0)
+        self._seen = np.zeros(2**15, np.bool_)
+        self._seen[self._codes] = True
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def may_have(self, codes: dict[str, int]) -> list[str]:
+        """Those of these tag names that are worth searching the tree for."""
+        return [name for name, code in codes.items() if self._seen[code]]
+
+    def count(self, codes: dict[str, int]) -> int:
+        """How many such elements the page opens, or a few more."""
+        return sum(int(np.count_nonzero((self._codes == code) > self._closing)) for code in codes.values())
+
+    def check_nesting(self) -> None:
+        if self._may_be_too_deep() and nesting.is_too_deep(self._markup):
+            raise Refused(TOO_DEEP)
+
+    def _may_be_too_deep(self) -> bool:
+        """Add up, over the tag names, the most that are ever open at once."""
+        if len(self) <= MAX_NESTING:
+            return False
+        paired = (~_FLAT.take(self._codes)).nonzero()[0]
+        if len(paired) <= MAX_NESTING:
+            return False
+        paired = paired.take(stable_order(self._codes.take(paired)))
+        first = changes(self._codes.take(paired))
+        # Each name starts far below the last, so that one running minimum serves them all.
+        level = (1 - 2 * self._closing.take(paired) - first * (2 * len(paired))).cumsum()
+        still_open = level - np.minimum.accumulate(level)  # stray closing tags earn no credit
+        return bool(np.maximum.reduceat(still_open, first.nonzero()[0]).sum() > MAX_NESTING)
+
+    def with_breaks(self) -> bytes:
+        """The markup with `BLOCK_BREAK` around every block and a space at every line break."""
+        # Neither byte can occur in UTF-8.
+        self._data[self._starts.compress(_BLOCKS.take(self._codes))] = 0xFF
+        self._data[self._starts.compress(_GAPS.take(self._codes))] = 0xFE
+        return bytes(self._marked).replace(b"\xfe", b" <").replace(b"\xff", BLOCK_BREAK.encode() + b"<")
+
+
+def tag_codes(names: str) -> dict[str, int]:
+    """Prepare tag names for `Tags.may_have`."""
+    return {name: _code(name) for name in names.split()}

@@ -1,5 +1,0 @@
-"""A live site as a source. Each policy has a file of its own, and `crawl` is the loop that applies them."""
-
-from crawler.live.source import LiveSite
-
-__all__ = ["LiveSite"]

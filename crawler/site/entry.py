@@ -1,0 +1,56 @@
+"""Chooses the entry pages: those that a visitor starts from, and that trust flows from."""
+
+import numpy as np
+
+from crawler.base.arrays import Array
+from crawler.site.site import Site
+from crawler.store.records import NAVIGATION, Kind
+from crawler.urls import is_index_file
+
+_FRONT_PAGES = (
+    "index.html",
+    "index.htm",
+    "index.php",
+    "INDEX.HTML",
+    "INDEX.HTM",
+    "default.htm",
+    "default.html",
+)
+
+
+def entry_pages(site: Site, prefixes: list[str | None]) -> list[int]:
+    """The entry pages of all sources. `prefixes` has each folder's id prefix, and None for other sources."""
+    source = site.catalog.source[site.records]
+    pages: list[int] = []
+    for number, (reading, prefix) in enumerate(zip(site.catalog.readings, prefixes, strict=True)):
+        named = reading.entries if prefix is None else [prefix + name for name in _FRONT_PAGES]
+        own = np.flatnonzero((source == number) & (site.kinds == Kind.PAGE))
+        pages += site.pages_at(named) or _best_guess(site, own)
+    return sorted(set(pages))
+
+
+def _best_guess(site: Site, pages: Array) -> list[int]:
+    """The topmost index files of the main host, or all its pages if it has none."""
+    if not len(pages):
+        return []
+    host = site.hosts[1]
+    pages = pages[host[pages] == _main_host(site, pages)]
+    depths = {page: site.ids[page].count("/") for page in pages.tolist()}
+    top = min(depths.values())
+    fronts = [page for page, depth in depths.items() if depth == top and is_index_file(site.ids[page])]
+    return fronts or list(depths)
+
+
+def _main_host(site: Site, pages: Array) -> int:
+    """The host with the most pages that keep to themselves.
+
+    Size alone would not do, since a link farm can be any size. But its pages exist to link elsewhere.
+    """
+    host, links = site.hosts[1], site.links
+    listed = (links.source < len(site)) & (links.flags & NAVIGATION == 0)
+    source, target = links.source[listed], links.target[listed]
+    outward = np.zeros(len(site), np.bool_)
+    outward[source[host[source] != host[target]]] = True
+    sizes = np.bincount(host[pages])
+    inward = np.bincount(host[pages], ~outward[pages])
+    return int(np.lexsort((-sizes, -inward))[0])

@@ -1,0 +1,136 @@
+"""Finds the record that each link and redirect leads to."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crawler.base.arrayfile import ArrayFile, write_arrays
+from crawler.base.arrays import Array, changes, digests, find, offsets, ranges
+from crawler.base.workers import Workers
+from crawler.store.catalog import Catalog
+from crawler.store.records import Kind
+from crawler.store.shards import Shard
+from crawler.urls import fallback_keys
+
+OUTSIDE = -1  # the link leaves what was crawled
+MISSING = -2  # it stays within, but nothing is there
+
+
+@dataclass
+class Resolved:
+    """Every link of every current record, and where each record points. Numbers are the catalog's."""
+
+    source: Array
+    target: Array  # a record, `OUTSIDE` or `MISSING`
+    flags: Array
+    label: Array  # numbered through the shards, so one label may have several numbers
+    address: Array  # the target as written, numbered in the same way
+    pointer: Array  # per record: where its redirect or canonical leads
+    label_digests: Array  # per label number
+    shards: list[Shard]  # that labels and addresses are numbered through
+
+
+@dataclass(frozen=True)
+class _Task:
+    shard: Path
+    table: Path
+    scopes: tuple[str, ...]
+    unseen: tuple[str, ...]
+
+
+def resolve(catalog: Catalog, workers: Workers, scratch: Path) -> Resolved:
+    table = _write_key_table(catalog, scratch)
+    scopes = tuple(scope for reading in catalog.readings for scope in reading.scopes)
+    unseen = tuple(prefix for reading in catalog.readings for prefix in reading.unseen)
+    tasks = [_Task(shard.path, table, scopes, unseen) for shard in catalog.shards]
+    pointer = np.full(len(catalog), OUTSIDE, np.int32)
+    pieces: list[tuple[Array, ...]] = []
+    label_digests = []
+    labels = addresses = 0
+    for (shard, records, rows), path in zip(
+        catalog.by_shard(), workers.map("linking", _resolve_shard, tasks), strict=True
+    ):
+        found = ArrayFile(path)
+        pointer[records] = found["pointers"][rows]
+        counts = shard["link_counts"][rows].astype(np.int64)
+        links = ranges(offsets(shard["link_counts"])[rows], counts)
+        address = shard["link_target"][links].astype(np.int32)
+        label = shard["link_label"][links].astype(np.int32)
+        source = records.astype(np.int32).repeat(counts)
+        pieces.append(
+            (
+                source,
+                found["targets"][address],
+                shard["link_flags"][links],
+                label + labels,
+                address + addresses,
+            )
+        )
+        label_digests.append(found["labels"].copy())
+        labels += len(found["labels"])
+        addresses += len(found["targets"])
+    source, target, flags, label, address = map(np.concatenate, zip(*pieces, strict=True))
+    return Resolved(
+        source, target, flags, label, address, pointer, np.concatenate(label_digests), catalog.shards
+    )
+
+
+def _write_key_table(catalog: Catalog, scratch: Path) -> Path:
+    """Sorted keys, each with the record that has the surest claim to it."""
+    pieces = []
+    for shard, records, rows in catalog.by_shard():
+        counts = shard["key_counts"][rows].astype(np.int64)
+        keys = shard["keys"][ranges(offsets(shard["key_counts"])[rows], counts)]
+        doubt = 2 * ranges(np.zeros_like(counts), counts) + (shard["kind"][rows] >= Kind.REDIRECT).repeat(
+            counts
+        )
+        pieces.append((keys, doubt.astype(np.uint8), records.astype(np.int32).repeat(counts)))
+    keys, doubt, owners = map(np.concatenate, zip(*pieces, strict=True))
+    order = np.lexsort((owners, doubt, keys))
+    order = order[changes(keys[order])]
+    return write_arrays(scratch, "keys", {"keys": keys[order], "owners": owners[order]})
+
+
+def _resolve_shard(task: _Task) -> Path:
+    shard, table = Shard(task.shard), ArrayFile(task.table)
+    targets = shard.strings("targets")
+    found = _look_up(table, targets)
+    scopes, unseen = frozenset(task.scopes), frozenset(task.unseen)
+    for number in np.flatnonzero(found == OUTSIDE).tolist():
+        keys = targets[number].split("\n")
+        if _lies_under(keys[0], scopes) and not any(_lies_under(key, unseen) for key in keys):
+            found[number] = MISSING
+    columns = {
+        "targets": found,
+        "pointers": _look_up(table, shard.strings("pointer")),
+        "labels": digests(shard.strings("labels")),
+    }
+    return write_arrays(task.table.parent, "links", columns)
+
+
+def _lies_under(key: str, prefixes: frozenset[str]) -> bool:
+    while key:
+        if key in prefixes or f"{key}/" in prefixes:
+            return True
+        key = key.rpartition("/")[0]
+    return False
+
+
+def _look_up(table: ArrayFile, targets: list[str]) -> Array:
+    found = _first_known(table, targets)
+    missed = [number for number in np.flatnonzero(found == OUTSIDE).tolist() if targets[number]]
+    found[missed] = _first_known(table, ["\n".join(fallback_keys(targets[number])) for number in missed])
+    return found
+
+
+def _first_known(table: ArrayFile, targets: list[str]) -> Array:
+    """For each target, the owner of the first of its keys that has one."""
+    found = np.full(len(targets), OUTSIDE, np.int32)
+    if targets:
+        places = find(table["keys"], digests("\n".join(targets).split("\n")))
+        target = np.arange(len(targets)).repeat([keys.count("\n") + 1 for keys in targets])
+        known = np.flatnonzero(places >= 0)
+        known = known[changes(target[known])]
+        found[target[known]] = table["owners"][places[known]]
+    return found

@@ -1,0 +1,159 @@
+"""The crawl's result: numbered pages, and the links between them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from crawler.base.arrays import Array, Numbering, changes, distinct, place_in
+from crawler.site.identity import stands_for
+from crawler.site.resolve import MISSING, Resolved
+from crawler.store.catalog import Catalog
+from crawler.store.records import GONE, NOFOLLOW, Kind, Skip
+from crawler.store.shards import Shard
+
+_REASONS = {
+    Kind.DOCUMENT: "not a page, and not linked",
+    Kind.UNREAD: "not a page, and not linked",
+    Kind.FILE: "not a page, and not linked",
+    Kind.REDIRECT: "redirect that leads nowhere in the crawl",
+    Kind.NOINDEX: "noindex",
+}
+_LABELS_AT_ONCE = 2**16
+
+
+@dataclass
+class Links:
+    """The followed links from one page to another."""
+
+    source: Array  # a page; the page count stands for any page that is not listed (noindex)
+    target: Array
+    label: Array  # a digest of the link's text and fragment
+    label_number: Array  # for `Site.labels`
+    flags: Array
+
+
+class Site:
+    """Pages are numbered in the order of their ids."""
+
+    def __init__(self, catalog: Catalog, resolved: Resolved) -> None:
+        self.catalog, self._resolved = catalog, resolved
+        self._kinds = kinds = catalog.numbers("kind", np.uint8)
+        self._alias = alias = stands_for(catalog, kinds, resolved)
+        source = alias[resolved.source]
+        self._target = target = np.where(resolved.target >= 0, alias[resolved.target], resolved.target)
+        followed = (resolved.flags & NOFOLLOW == 0) & (target >= 0) & (target != source)
+        wanted = kinds == Kind.PAGE
+        wanted[target[followed]] = True
+        for reading in catalog.readings:  # a crawl may start at a PDF
+            wanted[[record for record in self.records_of(reading.entries) if record >= 0]] = True
+        self.records = np.flatnonzero(wanted & (kinds <= Kind.FILE) & (alias == np.arange(len(alias))))
+        self.kinds = kinds[self.records]
+        self.ids = [catalog.ids[record] for record in self.records.tolist()]
+        self._page = np.full(len(catalog) + 2, len(self), np.int32)  # the last two serve OUTSIDE and MISSING
+        self._page[self.records] = np.arange(len(self))
+        kept = np.flatnonzero(followed & (self._page[target] < len(self)))
+        kept = _without_repeats(kept, source, target, resolved)
+        label = resolved.label[kept]
+        self.links = Links(
+            self._page[source[kept]],
+            self._page[target[kept]],
+            resolved.label_digests[label],
+            label,
+            resolved.flags[kept],
+        )
+        self.nofollow_count = int(np.count_nonzero(resolved.flags & NOFOLLOW))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def records_of(self, ids: list[str]) -> list[int]:
+        """The records that these ids stand for, with -1 for an id that leads nowhere."""
+        places = [place_in(self.catalog.ids, page_id) for page_id in ids]
+        return [-1 if place is None else int(self._alias[place]) for place in places]
+
+    def pages_at(self, ids: list[str]) -> list[int]:
+        """The pages that these ids lead to. One that is not listed hands over to those that it links to."""
+        pages: list[int] = []
+        for record in self.records_of(ids):
+            if record >= 0 and self._kinds[record] == Kind.NOINDEX:
+                links = (self._resolved.source == record) & (self._resolved.flags & NOFOLLOW == 0)
+                pages += self._page[self._target[links]].tolist()
+            else:
+                pages.append(int(self._page[record]))
+        return sorted(set(pages) - {len(self)})
+
+    @cached_property
+    def hosts(self) -> tuple[list[str], Array]:
+        """The hosts' names, and each page's host. Pages of a bare folder have the empty host."""
+        numbering = Numbering()
+        numbers = numbering(self.catalog.strings("host", self.records))
+        return numbering.strings, numbers
+
+    def stored(self, page: int) -> tuple[Shard, int]:
+        """The shard and row of a page."""
+        record = self.records[page]
+        return self.catalog.shards[int(self.catalog.shard[record])], int(self.catalog.row[record])
+
+    def aliases(self) -> list[tuple[str, int]]:
+        """The other ids by which pages are known."""
+        pages = self._page[self._alias]
+        merged = np.flatnonzero((pages < len(self)) & (self._alias != np.arange(len(self._alias))))
+        return [(self.catalog.ids[record], int(pages[record])) for record in merged.tolist()]
+
+    def skips(self) -> list[Skip]:
+        """The records that are neither a page nor an alias of one."""
+        left = np.flatnonzero(self._page[self._alias] == len(self))
+        reasons = self.catalog.strings("reason", left)
+        return [
+            Skip(self.catalog.ids[record], reason or _REASONS[kind])
+            for record, kind, reason in zip(left.tolist(), self._kinds[left].tolist(), reasons, strict=True)
+        ]
+
+    def broken_links(self) -> list[tuple[int, str]]:
+        """(page, key) for each link to something that should be in the crawl and is not."""
+        resolved = self._resolved
+        skipped = np.flatnonzero(self._kinds == Kind.SKIPPED)
+        gone = skipped[np.isin(self.catalog.strings("reason", skipped), GONE)]
+        source = self._page[self._alias[resolved.source]].astype(np.int64)
+        broken = ((self._target == MISSING) | np.isin(self._target, gone)) & (source < len(self))
+        pairs = distinct(source[broken] << 32 | resolved.address[broken])
+        addresses = "".join(self._strings("targets", pairs & 0xFFFFFFFF)).split("\0")
+        return sorted(
+            {
+                (page, keys.partition("\n")[0])
+                for page, keys in zip((pairs >> 32).tolist(), addresses, strict=False)
+            }
+        )
+
+    def labels(self, numbers: Array) -> Iterator[str]:
+        """The labels with these numbers, each ended by a zero, many to a piece."""
+        return self._strings("labels", numbers)
+
+    def _strings(self, column: str, numbers: Array) -> Iterator[str]:
+        if not len(numbers):
+            return
+        data = b"".join([shard[column].data for shard in self._resolved.shards])
+        starts = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1)
+        for first in range(0, len(numbers), _LABELS_AT_ONCE):
+            some = numbers[first : first + _LABELS_AT_ONCE]
+            bounds = zip(starts[some].tolist(), starts[some + 1].tolist(), strict=True)
+            yield b"".join([data[start:stop] for start, stop in bounds]).decode()
+
+
+def _without_repeats(links: Array, source: Array, target: Array, resolved: Resolved) -> Array:
+    """A merged copy adds to its page only the links that the page lacks, as in another folder it may."""
+    copied = source[links] != resolved.source[links]
+    shared = np.flatnonzero(np.isin(source[links], source[links[copied]]))
+    shared = shared[copied[shared].argsort(kind="stable")]  # the page's own first
+    these = links[shared]
+    columns = (
+        source[these],
+        target[these],
+        resolved.label_digests[resolved.label[these]],
+        resolved.flags[these],
+    )
+    order = np.lexsort(columns)
+    repeats = shared[order[~np.logical_or.reduce([changes(column[order]) for column in columns])]]
+    return np.delete(links, repeats[copied[repeats]])

@@ -1,0 +1,1 @@
+"""Where pages come from: folders, live sites and WARC files."""

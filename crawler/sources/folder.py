@@ -1,0 +1,209 @@
+"""A folder as a source: a mirror by wget or HTTrack, or a static site's output."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
+
+import numpy as np
+
+from crawler import urls
+from crawler.base.arrays import batches
+from crawler.base.errors import Refused
+from crawler.extract import content
+from crawler.extract.media import HEAD_BYTES, Media, sniff
+from crawler.sources.source import WARC_NAME, CrawlJob
+from crawler.sources.walk import UNREADABLE, Entry, display_name, is_httrack_project, walk
+from crawler.store.reading import Reading
+from crawler.store.records import Kind, Record, Skip
+from crawler.store.shards import Shard, StoredRecord, shard_bytes, wasteful_shards, write_shard
+from crawler.urls import Place
+
+_COST_OF_A_FILE = 4096  # in bytes: opening and recording a file takes as long as parsing this much
+_READ_AHEAD = 32  # files
+_PREFETCH_BYTES = 2**18  # of each
+
+
+@dataclass(frozen=True)
+class Folder:
+    location: str
+    prefix: str = ""  # of its pages' ids
+    base_url: str | None = None
+
+    def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
+        root = Path(self.location)
+        reading = Reading()
+        changed: list[Entry] = []
+        kept: list[tuple[Entry, StoredRecord]] = []
+        unreadable: list[str] = []
+        tops = set()
+        for entry in walk(root, job.options, job.index):
+            page_id = self.id_of(entry.path)
+            tops.add(entry.path[: entry.path.find("/") + 1])
+            if entry.skip == UNREADABLE:
+                unreadable.append(page_id)
+            elif entry.skip:
+                reading.skips.append(Skip(page_id, entry.skip))
+            elif entry.stamp and (old := previous.get(page_id)) and old.stamp == display_name(entry.stamp):
+                kept.append((entry, old))
+            else:
+                changed.append(entry)
+            if entry.skip:
+                reading.unseen += self._key_prefixes(entry.path)
+        reading.scopes = [prefix for top in sorted(tops | {""}) for prefix in self._key_prefixes(top)]
+        reading.records = {old.id: old for _, old in kept}
+        known = {page_id: old for page_id, old in previous.items() if page_id not in reading.records}
+        if changed or known:  # there will be a build anyway
+            wasteful = wasteful_shards(old for _, old in kept)
+            changed += [entry for entry, old in kept if old.shard in wasteful]
+        unreadable += self._read_files(job, reading, changed, known, documents=False)
+        _keep_unreadable(reading, previous, unreadable)
+        return reading
+
+    def read_documents(self, job: CrawlJob, reading: Reading, wanted: Collection[str]) -> None:
+        """Look inside these PDF and text files, now that links are known to lead to them."""
+        entries = []
+        for page_id in wanted:
+            shard, row, stamp = reading.records[page_id]
+            path = os.fsdecode(unquote_to_bytes(shard.column("location")[row]))
+            entries.append(Entry(path, int(stamp.partition(" ")[0] or 0), stamp))
+        for page_id in self._read_files(job, reading, entries, {}, documents=True):
+            reading.warnings.append(f"{page_id} {UNREADABLE}; it is found by its anchors alone")
+
+    def _read_files(
+        self,
+        job: CrawlJob,
+        reading: Reading,
+        entries: list[Entry],
+        known: Mapping[str, StoredRecord],
+        documents: bool,
+    ) -> list[str]:
+        """Add these files to the reading, and return the ids of those that could not be read."""
+        ids = [self.id_of(entry.path) for entry in entries]
+        checksums = [
+            known[id].checksum if id in known and known[id].kind <= Kind.DOCUMENT else 0 for id in ids
+        ]
+        files = list(zip(entries, checksums, strict=True))
+        costs = np.array([min(entry.size, 2**22) + _COST_OF_A_FILE for entry in entries])
+        cuts = batches(costs, shard_bytes(int(costs.sum())))
+        tasks = [_Batch(self, files[start:stop], job.scratch, documents) for start, stop in cuts]
+        unreadable: list[str] = []
+        stage = "reading linked files" if documents else "reading"
+        for path, same, failed in job.workers.map(
+            stage, _read_batch, tasks, [len(task.files) for task in tasks]
+        ):
+            reading.records.update((record.id, record) for record in Shard(path).records())
+            reading.records.update((id, known[id]._replace(stamp=stamp)) for id, stamp in same.items())
+            unreadable += failed
+        return unreadable
+
+    def id_of(self, path: str) -> str:
+        return self.prefix + display_name(path)
+
+    @property
+    def root_url(self) -> str:
+        return Path(self.location).as_uri().removesuffix("/") + "/"
+
+    def _key_prefixes(self, path: str) -> list[str]:
+        place = self.place_of(_escape(path), self.root_url)
+        return [urls.key(url) for url in (place.url, place.web) if url]
+
+    def place_of(self, location: str, root_url: str) -> Place:
+        top, slash, rest = location.partition("/")
+        if self.base_url:
+            web = self.base_url + location
+        elif slash and (host := urls.host_of_folder(top)):
+            web = f"http://{host}/{rest}"
+        elif host := urls.host_of_folder(os.path.basename(self.location)):
+            web = f"http://{host}/{location}"
+        else:
+            web = ""
+        return Place(root_url + location, web, root_url)
+
+
+def _escape(path: str) -> str:
+    return quote(os.fsencode(path), safe="/:@+,=&")
+
+
+def _keep_unreadable(reading: Reading, previous: Mapping[str, StoredRecord], unreadable: list[str]) -> None:
+    """A file that cannot be read today may be back tomorrow, so its stored copy stays."""
+    if not unreadable:
+        return
+    reading.skips += [Skip(page_id, UNREADABLE) for page_id in unreadable]
+    folders = tuple(page_id and f"{page_id.rstrip('/')}/" for page_id in unreadable)
+    stale = {id: old for id, old in previous.items() if f"{id}/".startswith(folders)}
+    reading.records.update(stale)
+    reading.warnings += [f"{page_id} {UNREADABLE}; its stored copy is kept" for page_id in stale]
+
+
+@dataclass(frozen=True)
+class _Batch:
+    folder: Folder
+    files: list[tuple[Entry, int]]  # each with the checksum of its stored copy, or 0
+    output: Path
+    documents: bool
+
+
+def _read_batch(batch: _Batch) -> tuple[Path, dict[str, str], list[str]]:
+    """Write a shard. Also give the new stamps of unchanged files, and the ids of unreadable ones."""
+    folder, root_url = batch.folder, batch.folder.root_url
+    same: dict[str, str] = {}
+    failed: list[str] = []
+
+    def records() -> Iterator[Record]:
+        for number, (entry, checksum) in enumerate(batch.files):
+            if number % _READ_AHEAD == 0:
+                _prefetch(
+                    folder.location,
+                    batch.files[number + _READ_AHEAD * bool(number) : number + 2 * _READ_AHEAD],
+                )
+            page_id, location, stamp = (
+                folder.id_of(entry.path),
+                _escape(entry.path),
+                display_name(entry.stamp),
+            )
+            try:
+                record = _read_file(batch, entry, page_id, folder.place_of(location, root_url), checksum)
+            except OSError:
+                failed.append(page_id)
+                continue
+            if record:
+                record.location, record.stamp = location, stamp
+                yield record
+            else:
+                same[page_id] = stamp
+
+    return write_shard(batch.output, records()), same, failed
+
+
+def _prefetch(folder: str, files: list[tuple[Entry, int]]) -> None:
+    """Have the disk fetch these files while earlier ones are parsed."""
+    if sys.platform == "linux":
+        for entry, _ in files:
+            with suppress(OSError):
+                descriptor = os.open(f"{folder}/{entry.path}", os.O_RDONLY | os.O_NONBLOCK)
+                os.posix_fadvise(descriptor, 0, _PREFETCH_BYTES, os.POSIX_FADV_WILLNEED)
+                os.close(descriptor)
+
+
+def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum: int) -> Record | None:
+    """The file's record, or None if it still has this checksum."""
+    if entry.real:
+        return content.redirect(page_id, place, place.root + _escape(entry.real))
+    with open(os.path.join(batch.folder.location, entry.path), "rb", buffering=0) as file:
+        head = file.read(HEAD_BYTES)
+        media = sniff(head, entry.path)
+        if media is Media.OTHER or (media is not Media.HTML and not batch.documents and not checksum):
+            reason = "WARC file (name it as a source to read it)" if WARC_NAME.search(entry.path) else ""
+            return content.blank(page_id, place, Kind.FILE if media is Media.OTHER else Kind.UNREAD, reason)
+        try:
+            media.check_size(os.fstat(file.fileno()).st_size)
+        except Refused as refusal:
+            return content.skipped(page_id, place, str(refusal))
+        body = head + file.readall()
+    own_page = entry.path == "index.html" and is_httrack_project(Path(batch.folder.location))
+    capture = content.Capture(page_id, place, media, body, robots="noindex" if own_page else "")
+    return None if checksum and checksum == capture.checksum() else content.read(capture)[0]

@@ -1,0 +1,99 @@
+"""From an HTTP response to a `Record`, whether it comes from a server or from a WARC file."""
+
+from collections.abc import Collection, Iterable
+
+from crawler import urls
+from crawler.base.errors import Refused
+from crawler.extract import content
+from crawler.extract.media import HEAD_BYTES, Media, sniff
+from crawler.sources.bodies import decode_body
+from crawler.sources.walk import display_name
+from crawler.store.records import Record
+from crawler.urls import Place
+
+PIECE_BYTES = 2**17  # in which to read a body
+MALFORMED = "malformed reply"
+
+_PEEK_BYTES = 4 * HEAD_BYTES  # as sent: enough to decode a head from
+_REDIRECTS = (301, 302, 303, 307, 308)
+_WHOLE = (200, 201, 202, 203)
+
+
+class Response:
+    """A status and headers, and as much of the body as `take` asked for."""
+
+    def __init__(self, url: str, status: int, headers: Iterable[tuple[bytes, bytes]]) -> None:
+        self.url, self.status = url, status
+        self.headers: dict[str, list[str]] = {}
+        for name, value in headers:
+            text = display_name(value.decode(errors="surrogateescape")).strip()
+            self.headers.setdefault(name.decode("latin-1").lower(), []).append(text)
+        self.codings = " ".join(self.headers.get("content-encoding", []))
+        self.raw = bytearray()
+        self._media: Media | None = None
+
+    def header(self, name: str) -> str:
+        return self.headers.get(name, [""])[-1]
+
+    @property
+    def ok(self) -> bool:
+        return self.status in _WHOLE
+
+    @property
+    def reason(self) -> str:
+        return f"HTTP {self.status}" if self.status else MALFORMED
+
+    @property
+    def destination(self) -> str | None:
+        """Where it redirects to."""
+        location = self.status in _REDIRECTS and self.header("location")
+        return urls.join(self.url, location) if location else None
+
+    def take(self, piece: bytes, wanted: Collection[Media] = (Media.HTML, Media.PDF, Media.TEXT)) -> bool:
+        """Add a piece of the body as sent, and say whether the rest is worth reading."""
+        self.raw += piece
+        try:
+            return len(self.raw) < _PEEK_BYTES or (self.media in wanted and self._size <= self.media.limit)
+        except Refused:  # `capture` will say so
+            return False
+
+    @property
+    def _size(self) -> int:
+        declared = self.header("content-length")
+        return max(len(self.raw), int(declared) if declared.isdecimal() and len(declared) < 20 else 0)
+
+    @property
+    def media(self) -> Media:
+        if self._media is None:
+            head = decode_body(bytes(self.raw), self.codings, HEAD_BYTES, whole=False)
+            self._media = sniff(head, self.url.partition("?")[0], self.header("content-type"))
+        return self._media
+
+    def capture(self) -> content.Capture:
+        """The decoded body. Raises `Refused` if it is too large or damaged."""
+        body = b""
+        if self.media is not Media.OTHER:
+            self.media.check_size(self._size)
+            body = decode_body(bytes(self.raw), self.codings, self.media.limit + 1)
+        content_type, language = self.header("content-type") or None, self.header("content-language")
+        robots = "\n".join(self.headers.get("x-robots-tag", []))
+        return content.Capture(self.url, Place(self.url), self.media, body, content_type, robots, language)
+
+    def record(self) -> tuple[Record, list[str]]:
+        """As `content.read`, for any status."""
+        if destination := self.destination:
+            return content.redirect(self.url, Place(self.url), destination), [destination]
+        try:
+            return content.read(self.capture()) if self.ok else (skipped_url(self.url, self.reason), [])
+        except Refused as refusal:
+            return skipped_url(self.url, str(refusal)), []
+
+
+def skipped_url(url: str, reason: str) -> Record:
+    return content.skipped(url, Place(url), reason)
+
+
+def glob_path(url: str) -> str:
+    """What --include and --exclude see of a URL: the path that a mirror of its host would give it."""
+    path, mark, query = urls.key(url).partition("?")
+    return f"{path.partition('/')[2]}{'index.html' * path.endswith('/')}{mark}{query}"

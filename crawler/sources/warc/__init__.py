@@ -1,0 +1,5 @@
+"""WARC files as a source: list every capture, choose one for each URL, and parse only those."""
+
+from crawler.sources.warc.source import WarcFiles
+
+__all__ = ["WarcFiles"]

@@ -1,0 +1,142 @@
+"""Lists the captures in one WARC file, without parsing any page."""
+
+from array import array
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import IntEnum
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from fastwarc.warc import WarcRecord, WarcRecordType
+from xxhash import xxh3_64
+
+from crawler import urls
+from crawler.base.arrayfile import string_table, write_arrays
+from crawler.base.arrays import digest
+from crawler.sources.responses import Response, glob_path
+from crawler.sources.source import CrawlOptions
+from crawler.sources.warc.archive import Archive, GzippedWhole, pieces_of, response_of
+from crawler.store.records import GONE
+
+_CAPTURES = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.revisit)
+_MAX_COST = 2**22  # of a body, in bytes: a larger one is seldom a page
+
+
+class Worth(IntEnum):
+    """A capture beats any of less worth, however much newer that is."""
+
+    REVISIT = 0  # until its original is found
+    FAILURE = 1
+    PART = 2
+    ANSWER = 3
+
+
+class Row(NamedTuple):
+    """A capture, as 64-bit numbers. Text is reduced to its digest, and 0 stands for none."""
+
+    url: int
+    date: int
+    worth: int
+    has_body: int
+    size: int
+    checksum: int  # of all that its record is made from
+    # The names by which a revisit may call its original. Those of a revisit are the names that it calls.
+    record_id: int
+    payload: int
+    url_and_date: int
+    named_url: int
+
+
+@dataclass(frozen=True)
+class ListingTask:
+    warc: Path
+    options: CrawlOptions
+    output: Path
+
+
+class Listing(NamedTuple):
+    table: Path  # a column for each field of `Row`, and "offset" and "urls"
+    warc: Path  # in which the offsets lie
+    damaged: bool
+    first_page: str
+
+
+def list_captures(task: ListingTask) -> Listing:
+    archive = Archive(task.warc)
+    try:
+        return _list(archive, task)
+    except GzippedWhole:
+        return _list(archive.unpacked(task.output), task)
+
+
+def _list(archive: Archive, task: ListingTask) -> Listing:
+    numbers, addresses, first_page = array("Q"), [], ""
+    for offset, capture in archive.read(partial(_examine, task.options)):
+        if capture:
+            response, row = capture
+            numbers.extend((offset, *row))
+            addresses.append(response.url)
+            if not first_page and row.has_body and "html" in (response.header("content-type") or "html"):
+                first_page = response.url
+    names = ("offset", *Row._fields)
+    columns = dict(zip(names, np.array(numbers, np.uint64).reshape(-1, len(names)).T, strict=True))
+    table = write_arrays(task.output, "captures", columns | string_table("urls", addresses))
+    return Listing(table, archive.path, archive.damaged, first_page)
+
+
+def _examine(options: CrawlOptions, record: WarcRecord) -> tuple[Response, Row] | None:
+    header = partial(_header, record)
+    url = record.record_type in _CAPTURES and urls.normalise(header("WARC-Target-URI"))
+    response = response_of(record, url) if url and url.startswith("http") else None
+    checksum = xxh3_64()
+    for piece in pieces_of(record):
+        checksum.update(piece)
+    if not response:
+        return None
+    url, worth = response.url, _worth(record, response)
+    checksum.update(f"{url} {options.allows(glob_path(url))} {response.status} {response.headers}".encode())
+    if worth is Worth.REVISIT:
+        record_id, date = header("WARC-Refers-To"), _date(header("WARC-Refers-To-Date"))
+        named_url = urls.normalise(header("WARC-Refers-To-Target-URI")) or ""
+    else:
+        record_id, date, named_url = header("WARC-Record-ID"), _date(header("WARC-Date")), url
+    return response, Row(
+        digest(url),
+        _date(header("WARC-Date")),
+        worth,
+        response.ok and worth > Worth.FAILURE,
+        min(record.content_length, _MAX_COST),
+        checksum.intdigest(),
+        _name(record_id),
+        _name(header("WARC-Payload-Digest")),
+        _name(named_url and f"{named_url} {date}"),
+        _name("" if worth is Worth.REVISIT and date else named_url),  # no other date's capture will do
+    )
+
+
+def _name(text: str) -> int:
+    return digest(text) if text else 0
+
+
+def _worth(record: WarcRecord, response: Response) -> Worth:
+    if record.record_type == WarcRecordType.revisit and (response.ok or response.status == 304):
+        return Worth.REVISIT
+    if response.ok:  # the answer to a HEAD request has no body
+        return Worth.PART if "WARC-Truncated" in record.headers or not record.content_length else Worth.ANSWER
+    moved = response.destination not in (None, response.url)
+    return Worth.ANSWER if moved or response.reason in GONE else Worth.FAILURE
+
+
+def _header(record: WarcRecord, name: str) -> str:
+    return (record.headers.get(name) or "").strip("<> ")  # wget puts URLs in angle brackets
+
+
+def _date(text: str) -> int:
+    """Microseconds since 1970, or 0."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return max(round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6), 0)
+    except ValueError:
+        return 0

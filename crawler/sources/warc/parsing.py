@@ -1,0 +1,70 @@
+"""Turns a batch of chosen captures into a shard."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import BinaryIO
+
+from crawler.base.arrayfile import ArrayFile, StringTable
+from crawler.sources.responses import glob_path, skipped_url
+from crawler.sources.source import EXCLUDED, CrawlOptions
+from crawler.sources.warc.archive import DAMAGE, pieces_of, records_from, response_of
+from crawler.sources.warc.choice import LOST
+from crawler.sources.warc.listing import Listing
+from crawler.store.records import Record
+from crawler.store.shards import write_shard
+
+_COLUMNS = ("body_file", "offset", "file", "row", "checksum")
+
+
+@dataclass(frozen=True)
+class Batch:
+    chosen: Path  # the columns of `choose_captures`
+    start: int
+    stop: int
+    listings: list[Listing]
+    options: CrawlOptions
+
+
+def stamp_of(checksum: int) -> str:
+    return f"{checksum:x}"
+
+
+def parse_batch(batch: Batch) -> Path:
+    return write_shard(batch.chosen.parent, _records(batch))
+
+
+def _records(batch: Batch) -> Iterator[Record]:
+    @lru_cache(maxsize=16)
+    def urls_in(file: int) -> StringTable:
+        return StringTable(ArrayFile(batch.listings[file].table), "urls")
+
+    chosen = ArrayFile(batch.chosen)
+    rows = zip(*(chosen[name][batch.start : batch.stop].tolist() for name in _COLUMNS), strict=True)
+    for body_file, captures in groupby(rows, itemgetter(0)):
+        with batch.listings[max(body_file, 0)].warc.open("rb", buffering=0) as warc:
+            for _, offset, file, row, checksum in captures:
+                url = urls_in(file)[row]
+                if not batch.options.allows(glob_path(url)):
+                    record = skipped_url(url, EXCLUDED)
+                elif body_file == LOST:
+                    record = skipped_url(url, "revisit of a capture that is not in the files")
+                else:
+                    record = _read(warc, offset, url)
+                record.stamp = stamp_of(checksum)
+                yield record
+
+
+def _read(warc: BinaryIO, offset: int, url: str) -> Record:
+    try:
+        stored = next(records_from(warc, offset))
+        response = response_of(stored, url)
+        for piece in pieces_of(stored):
+            if not response.take(piece):
+                break
+    except (*DAMAGE, StopIteration):
+        return skipped_url(url, "damaged WARC record")
+    return response.record()[0]

@@ -1,0 +1,110 @@
+"""Reads a WARC file or a folder of them, and on a refresh only what has changed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crawler.base.arrayfile import write_arrays
+from crawler.base.arrays import Array, batches, digest
+from crawler.base.errors import InlinkError
+from crawler.sources.responses import skipped_url
+from crawler.sources.source import WARC_NAME, CrawlJob, CrawlOptions
+from crawler.sources.walk import UNREADABLE, display_name, walk
+from crawler.sources.warc.choice import choose_captures
+from crawler.sources.warc.listing import Listing, ListingTask, list_captures
+from crawler.sources.warc.parsing import Batch, parse_batch, stamp_of
+from crawler.store.reading import Reading
+from crawler.store.records import Skip
+from crawler.store.shards import Shard, StoredRecord, shard_bytes, wasteful_shards, write_shard
+
+_DAMAGED = "WARC file cut short or damaged"
+_COST_OF_A_RECORD = 2048  # in bytes: finding and storing a record takes as long as parsing this much
+
+
+@dataclass(frozen=True)
+class WarcFiles:
+    """A record's stamp is its capture's checksum. That of the first page also has the state of the files."""
+
+    location: str
+
+    def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
+        reading = Reading()
+        files = self._files(job, reading)
+        state = _state(files, job.options)
+        reading.entries = [url for url, old in previous.items() if old.stamp.endswith(state)]
+        if reading.entries:
+            reading.records = dict(previous)
+        elif files:
+            _read_files(files, job, previous, reading)
+            for url in reading.entries:
+                first = reading.records[url]
+                reading.records[url] = first._replace(stamp=first.stamp + state)
+        reading.warnings = [
+            f"{display_name(str(file))} is cut short or damaged; its whole records were read"
+            for file in files
+            if file.as_uri() in reading.records
+        ]
+        return reading
+
+    def _files(self, job: CrawlJob, reading: Reading) -> list[Path]:
+        root = Path(self.location)
+        if not root.is_dir():
+            return [root]
+        files = []
+        for entry in walk(root, CrawlOptions(), job.index):
+            if entry.skip == UNREADABLE:  # going on would drop its pages from the index
+                raise InlinkError(
+                    f"{display_name(str(root / entry.path))} {UNREADABLE}; check its permissions"
+                )
+            if entry.skip or not WARC_NAME.search(entry.path):
+                reading.skips.append(Skip(display_name(entry.path), entry.skip or "not a WARC file"))
+            else:
+                files.append(root / entry.path)
+        return sorted(files)
+
+
+def _state(files: list[Path], options: CrawlOptions) -> str:
+    """Changes whenever the reading could."""
+    marks = [(str(file), (now := file.stat()).st_size, now.st_mtime_ns, now.st_ctime_ns) for file in files]
+    return f" {digest(ascii((marks, options.include, options.exclude))):x}"
+
+
+def _read_files(
+    files: list[Path], job: CrawlJob, previous: Mapping[str, StoredRecord], reading: Reading
+) -> None:
+    tasks = [ListingTask(file, job.options, job.scratch) for file in files]
+    listings = list(job.workers.map("listing WARC files", list_captures, tasks))
+    reading.entries = [listing.first_page for listing in listings if listing.first_page][:1]
+    chosen = choose_captures(listings)
+    if previous:
+        chosen = _keep_unchanged(chosen, previous.values(), reading)
+    shards = list(_parse(chosen, listings, job))
+    # Damage is a record of its own, so that a refresh can warn again without opening the file.
+    if damaged := [file for file, listing in zip(files, listings, strict=True) if listing.damaged]:
+        shards.append(write_shard(job.scratch, (skipped_url(file.as_uri(), _DAMAGED) for file in damaged)))
+    for path in shards:
+        reading.records.update((record.id, record) for record in Shard(path).records())
+
+
+def _keep_unchanged(
+    chosen: dict[str, Array], previous: Iterable[StoredRecord], reading: Reading
+) -> dict[str, Array]:
+    """Put the stored records that still hold into the reading, and return the captures left to parse."""
+    stored = {old.stamp.partition(" ")[0]: old for old in previous}
+    olds = [stored.get(stamp_of(checksum)) for checksum in chosen["checksum"].data]
+    sparse = wasteful_shards(filter(None, olds))
+    olds = [old if old and old.shard not in sparse else None for old in olds]
+    for old in filter(None, olds):
+        reading.records[old.id] = old._replace(stamp=old.stamp.partition(" ")[0]) if " " in old.stamp else old
+    changed = np.array([old is None for old in olds], np.bool_)
+    return {name: column[changed] for name, column in chosen.items()}
+
+
+def _parse(chosen: dict[str, Array], listings: list[Listing], job: CrawlJob) -> Iterable[Path]:
+    costs = chosen["size"] + _COST_OF_A_RECORD
+    path = write_arrays(job.scratch, "chosen", chosen)
+    cuts = batches(costs, shard_bytes(int(costs.sum())))
+    tasks = [Batch(path, start, stop, listings, job.options) for start, stop in cuts]
+    return job.workers.map("reading", parse_batch, tasks, [stop - start for start, stop in cuts])

@@ -1,0 +1,1 @@
+"""Records, and the files that keep them: the stored crawl."""

@@ -1,0 +1,137 @@
+"""Records on disk. A shard holds a batch of them as columns, and never changes once written."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from crawler.base.arrayfile import ArrayFile, string_list, write_arrays
+from crawler.base.arrays import Array, Numbering, digest, digests, narrow, offsets
+from crawler.base.textstore import TextStore, text_store
+from crawler.store.records import Kind, Record
+
+_STRING_FIELDS = ("id", "host", "title", "language", "pointer", "reason", "location", "stamp", "follow")
+_SHARDS = 24  # for a site of middling size: enough to keep many cores busy
+
+
+def write_shard(folder: Path, records: Iterable[Record]) -> Path:
+    """Store the records as one shard in `folder`. They are taken one at a time."""
+    strings: dict[str, list[str]] = {name: [] for name in (*_STRING_FIELDS, "text", "fragments")}
+    targets, labels = Numbering(), Numbering()
+    keys: list[str] = []
+    numbers: list[tuple[int, ...]] = []
+    link_targets: list[Array] = [np.empty(0, np.int32)]
+    link_labels: list[Array] = [np.empty(0, np.int32)]
+    link_flags = bytearray()
+    for record in records:
+        for name, column in strings.items():
+            column.append(getattr(record, name))
+        keys += record.keys
+        if record.links:
+            target, label, flags = zip(*record.links, strict=True)
+            link_targets.append(targets(target))
+            link_labels.append(labels(label))
+            link_flags.extend(flags)
+        content = digest(record.text.partition("\n")[2])  # without the page's own address
+        numbers.append((record.kind, len(record.keys), len(record.links), record.checksum, content))
+    kinds, key_counts, link_counts, checksums, contents = np.array(numbers, np.uint64).reshape(-1, 5).T
+    compressed = {name: string_list(strings[name]) for name in _STRING_FIELDS} | {
+        "targets": string_list(targets.strings),
+        "labels": string_list(labels.strings),
+        "link_target": narrow(np.concatenate(link_targets)),
+        "link_label": narrow(np.concatenate(link_labels)),
+        "link_flags": np.frombuffer(link_flags, np.uint8),
+    }
+    plain = {
+        "kind": narrow(kinds),
+        "checksum": checksums,
+        "content": contents,
+        "keys": digests(keys),
+        "key_counts": narrow(key_counts),
+        "link_counts": narrow(link_counts),
+    }
+    for name in ("text", "fragments"):
+        plain |= text_store(name, strings[name])
+        plain[f"{name}.records"] = narrow(offsets([len(text) for text in strings[name]]))
+    return write_arrays(folder, "shard", plain | compressed, compress=compressed)
+
+
+class Shard(ArrayFile):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._columns: dict[str, list[str]] = {}
+
+    def __len__(self) -> int:
+        return len(self["kind"])
+
+    def column(self, name: str) -> list[str]:
+        """One of the string fields of `Record`, for every row."""
+        if name not in self._columns:
+            self._columns[name] = self.strings(name)
+        return self._columns[name]
+
+    def records(self) -> list["StoredRecord"]:
+        return [StoredRecord(self, row, stamp) for row, stamp in enumerate(self.column("stamp"))]
+
+    @cached_property
+    def _text(self) -> tuple[TextStore, memoryview]:
+        return TextStore(self, "text"), self["text.records"].data
+
+    def text_size(self, row: int) -> int:
+        starts = self._text[1]
+        return starts[row + 1] - starts[row]
+
+    def text_of(self, row: int, start: int = 0, stop: int | None = None) -> str:
+        store, starts = self._text
+        first, end = starts[row], starts[row + 1]
+        return store.read(first + start, end if stop is None else min(first + stop, end))
+
+    @cached_property
+    def _fragments(self) -> tuple[TextStore, memoryview]:
+        return TextStore(self, "fragments"), self["fragments.records"].data
+
+    def fragments_of(self, row: int) -> str:
+        store, starts = self._fragments
+        return store.read(starts[row], starts[row + 1])
+
+
+class StoredRecord(NamedTuple):
+    """A row of a shard. The stamp is apart from it, since it can change while the content does not."""
+
+    shard: Shard
+    row: int
+    stamp: str
+
+    def same_as(self, other: "StoredRecord") -> bool:
+        return self[:2] == other[:2] or self.checksum == other.checksum
+
+    @property
+    def id(self) -> str:
+        return self.shard.column("id")[self.row]
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(self.shard["kind"][self.row])
+
+    @property
+    def checksum(self) -> int:
+        return int(self.shard["checksum"][self.row])
+
+
+def shard_bytes(total: int) -> int:
+    """How much input goes into one shard. It follows from the data alone, never from the workers."""
+    return min(max(total // _SHARDS, 2**19), 2**25)
+
+
+def wasteful_shards(live: Iterable[StoredRecord]) -> set[Shard]:
+    """The shards whose records are worth reading anew so that they can go: those that are mostly dead,
+    and the smaller half once refreshes have left too many.
+    """
+    counts = Counter(record.shard for record in live)
+    by_size = sorted(counts, key=lambda shard: (shard.bytes, shard.path.name))
+    too_many = len(counts) > 2 * _SHARDS + sum(shard.bytes for shard in counts) // 2**20
+    small = by_size[: len(counts) // 2] if too_many else []
+    return {shard for shard, count in counts.items() if 2 * count < len(shard)}.union(small)

@@ -1,5 +1,0 @@
-"""WARC files as a source: list every capture, choose one for each URL, and parse only those."""
-
-from crawler.warc.source import WarcFiles
-
-__all__ = ["WarcFiles"]

@@ -1,0 +1,44 @@
+"""What a build tells its caller."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawler.store.records import Skip
+from crawler.store.reading import Reading
+from indexer.read.index import Index
+
+_TRUSTED_NAMED = 20
+
+
+@dataclass(frozen=True)
+class BuildReport:
+    pages: int
+    links: int  # followed links between pages
+    edges: int
+    nofollow: int
+    merged: int  # redirects and copies that became part of a page
+    iterations: int  # of PageRank
+    trusted: list[str]  # the first few
+    trusted_count: int
+    skipped: list[Skip]
+    warnings: list[str] = field(default_factory=list)
+    changes: dict[str, int] | None = None  # of a refresh: records added, changed and removed
+    seconds: float = 0.0
+
+
+def build_report(
+    path: Path, readings: list[Reading], warnings: list[str], changes: dict[str, int] | None, started: float
+) -> BuildReport:
+    index = Index.open(path)
+    skips = [*map(Skip, index.strings("skip.id"), index.strings("skip.reason"))]
+    return BuildReport(
+        **index.manifest.summary,
+        merged=len(index["alias.page"]),
+        trusted=[index.ids[page] for page in index["trusted"][:_TRUSTED_NAMED].tolist()],
+        trusted_count=len(index["trusted"]),
+        skipped=sorted(skips + [skip for reading in readings for skip in reading.skips]),
+        warnings=warnings,
+        changes=changes,
+        seconds=time.perf_counter() - started,
+    )

@@ -1,0 +1,45 @@
+"""The fields of a folded document, and the constants that the index format fixes."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from crawler.base.arrays import Array
+
+
+class Field(IntEnum):
+    TITLE = 0
+    HEADING = 1
+    URL = 2
+    FRAGMENT = 3  # a section's id
+    ANCHOR = 4  # what other pages call this one
+    BODY = 5
+    LISTING = 6  # lines that are nothing but a link: they describe another page
+    TEMPLATE = 7  # lines that most pages of the site repeat
+
+
+# The fields before this one are names: short, and worth comparing with the query as a whole.
+FIRST_PROSE_FIELD = Field.BODY
+
+# The place in the text is stored for one position in this many.
+MARK_EVERY = 16
+
+# The tf-idf model's weight for each field. Its norms are stored, so these cannot vary by search.
+TFIDF_WEIGHTS = np.array([3, 2, 1, 0, 3, 1, 0.25, 0.02])
+
+# Votes are stored in a byte, on a logarithmic scale. This is what each value of it means.
+VOTES = 2 ** (np.arange(256) / 32) - 1
+
+
+def page_bits(pages: int) -> int:
+    """A posting's *slot* is its page, with its field above these bits."""
+    return max(pages - 1, 1).bit_length()
+
+
+def vote_bytes(votes: Array) -> Array:
+    return np.array(np.clip(np.rint(32 * np.log2(1 + votes)), 1, 255), np.uint8)
+
+
+def log_tf(frequency: Array) -> Array:
+    """1 + ln(tf), carried on in a straight line to 0 for the fractions that weights can give."""
+    return np.where(frequency > 1, 1 + np.log(np.maximum(frequency, 1)), frequency)

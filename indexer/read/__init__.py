@@ -1,0 +1,1 @@
+"""An open index: its pages, its lexicon and its postings."""

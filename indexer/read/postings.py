@@ -1,0 +1,167 @@
+"""Fetches the postings of all of a query's terms at once, as flat arrays."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crawler.base.arrays import Array, offsets, ranges
+from indexer.format.fields import Field, page_bits
+from indexer.read.index import Index
+
+
+class Form(NamedTuple):
+    """Consecutive words of the index; only one, except for a prefix."""
+
+    first: int
+    stop: int
+    weight: float
+    language: int = -1  # it counts only on pages in this language; -1 for any
+
+
+class Span(NamedTuple):
+    """A stretch of the index's postings that counts for one term."""
+
+    term: int
+    start: int
+    stop: int
+    weight: float  # of the word as a form of its term
+    languages: list[int]  # empty for any
+    in_order: bool  # of its slots, as they are for a single word
+
+
+class Postings(NamedTuple):
+    """One entry for each word, field and page: some or all of those in each span, span after span."""
+
+    spans: list[Span]
+    bounds: Array  # where each span's entries start, and then where the last one's end
+    slot: Array
+    page: Array
+    counts: Array
+    votes: Array
+    places: Array | None  # in the index; None if the spans are here in full
+
+    @property
+    def term(self) -> Array:
+        return self.spread([span.term for span in self.spans], np.int64)
+
+    @property
+    def weight(self) -> Array:
+        return self.spread([span.weight for span in self.spans], np.float32)
+
+    @property
+    def place(self) -> Array:
+        return self.where(np.arange(len(self.slot))).place if self.places is None else self.places
+
+    def spread(self, values: Sequence[float] | Array, dtype: type[np.generic]) -> Array:
+        """From a value for each span to one for each entry."""
+        return np.asarray(values, dtype).repeat(self.bounds[1:] - self.bounds[:-1])
+
+    def where(self, chosen: Array) -> "Postings":
+        """These entries only. They must be in order."""
+        bounds = chosen.searchsorted(self.bounds)
+        if self.places is None:
+            shifts = np.array([span.start for span in self.spans], np.int64) - self.bounds[:-1]
+            places = chosen + shifts.repeat(bounds[1:] - bounds[:-1])
+        else:
+            places = self.places.take(chosen)
+        slot, page, counts, votes = (column.take(chosen) for column in self[2:6])
+        return Postings(self.spans, bounds, slot, page, counts, votes, places)
+
+    def of_pages(self, flags: Array) -> "Postings":
+        return self.where(flags.take(self.page).nonzero()[0])
+
+
+class PostingReader:
+    def __init__(self, index: Index) -> None:
+        self.size, self.page_bits = index.size, page_bits(index.size)
+        self.slots, self.counts, self.votes = (
+            index[f"posting.{name}"] for name in ("slot", "count", "votes")
+        )
+        self.page_positions = index["page.positions"]
+        self._bounds, self._starts = index["word.postings"].data, index["posting.start"]
+        self._occurrences, self._positions = index["page.occurrences"], index["positions"]
+        self._language_count, self._page_language = len(index.languages), index["page.language"]
+
+    def spans(self, terms: Sequence[list[Form]]) -> list[Span]:
+        found: dict[tuple[int, int], Span] = {}
+        for term, forms in enumerate(terms):
+            for first, stop, weight, language in forms:
+                new = Span(term, self._bounds[first], self._bounds[stop], weight, [], stop == first + 1)
+                span = found.setdefault((term, first), new)
+                if language >= 0:
+                    span.languages.append(language)
+        return list(found.values())
+
+    def by_field(self, span: Span) -> Iterator[tuple[int, Span]]:
+        """Cut a span that is in order into one for each field that it has."""
+        slots, start = self.slots.data, span.start
+        while start < span.stop:
+            field = slots[start] >> self.page_bits
+            stop = bisect_left(slots, (field + 1) << self.page_bits, start, span.stop)
+            yield field, span._replace(start=start, stop=stop)
+            start = stop
+
+    def fetch(self, spans: list[Span]) -> Postings:
+        """All the postings of these spans."""
+        cuts = [slice(span.start, span.stop) for span in spans] or [slice(0)]
+        slot = np.concatenate([self.slots[cut] for cut in cuts], dtype=np.int64)
+        counts, votes = (
+            np.concatenate([column[cut] for cut in cuts]) for column in (self.counts, self.votes)
+        )
+        return self._assemble(spans, [span.stop - span.start for span in spans], slot, counts, votes, None)
+
+    def fetch_at(self, spans: list[Span], places: list[Array]) -> Postings:
+        """For each span, the postings at these places in the index."""
+        place = np.concatenate([np.zeros(0, np.int64), *places])
+        columns = self.slots.take(place).astype(np.int64), self.counts.take(place), self.votes.take(place)
+        return self._assemble(spans, list(map(len, places)), *columns, place)
+
+    def fetch_fields(self, spans: list[Span], fields: Sequence[Field]) -> Postings:
+        """Only the postings in these fields."""
+        if all(span.in_order for span in spans):
+            return self.fetch(
+                [part for span in spans for field, part in self.by_field(span) if field in fields]
+            )
+        wanted = np.array([field in fields for field in Field])
+        found = (
+            wanted.take(self.slots[span.start : span.stop] >> self.page_bits).nonzero()[0] for span in spans
+        )
+        return self.fetch_at(spans, [places + span.start for span, places in zip(spans, found, strict=True)])
+
+    def _assemble(
+        self,
+        spans: list[Span],
+        sizes: list[int],
+        slot: Array,
+        counts: Array,
+        votes: Array,
+        places: Array | None,
+    ) -> Postings:
+        postings = Postings(
+            spans, offsets(sizes), slot, slot & ((1 << self.page_bits) - 1), counts, votes, places
+        )
+        if self._language_count == 1:
+            return postings
+        counts_in = np.zeros((len(spans), self._language_count), np.bool_)
+        for row, span in zip(counts_in, spans, strict=True):
+            row[span.languages or slice(None)] = True
+        cells = postings.spread(range(0, counts_in.size, self._language_count), np.int64)
+        return postings.where(counts_in.take(cells + self._page_language.take(postings.page)).nonzero()[0])
+
+    def flags(self, pages: Array) -> Array:
+        """True for these pages, and False for all others."""
+        flags = np.zeros(self.size, np.bool_)
+        flags[pages] = True
+        return flags
+
+    def positions(self, postings: Postings, counts: Array | None = None) -> Array:
+        """Each posting's positions, or the first `counts` of them, numbered through the whole index."""
+        counts = postings.counts.astype(np.int64) if counts is None else counts
+        starts = np.add(
+            self._occurrences.take(postings.page), self._starts.take(postings.place), dtype=np.int64
+        )
+        positions: Array = self.page_positions.take(postings.page).astype(np.int64).repeat(counts)
+        positions += self._positions.take(ranges(starts, counts))
+        return positions

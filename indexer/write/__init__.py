@@ -1,0 +1,1 @@
+"""From a site and its link scores to the index file."""

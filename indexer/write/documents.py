@@ -1,0 +1,148 @@
+"""Folds each page's anchors into its text, and finds every position's word, field and unit.
+
+A *unit* is a section of a page or one of its anchors. An anchor is written after the page's own
+text as a section with a heading only, so that the rest of the indexer need not tell them apart.
+"""
+
+import re
+
+import numpy as np
+
+from crawler.base.arrays import Array, changes, offsets, stable_order
+from crawler.store.records import LINK_LINE, SECTION
+from indexer.analysis.tokens import BREAK, Tokens
+from indexer.format.fields import MARK_EVERY, Field
+from indexer.write.anchors import read_label
+from indexer.write.plan import Plan
+
+# Text is tokenised in slices that stay in the processor's cache, and that end at a space.
+_SLICE = re.compile(r".{1,60000}\t?\S{0,5000}", re.DOTALL)
+_NUMBER_DEPTH = 5  # of a section's number, as in 4.8.4.1
+_SENTENCE = 8  # words that make a line a good start for a snippet
+
+
+class Documents:
+    """A range of folded pages. Pages, units and tokens are numbered from 0 within it."""
+
+    def __init__(self, plan: Plan, pages: range) -> None:
+        texts, repeated, sections, credited = [], bytearray(), [], []
+        for page in pages:
+            text, labels = plan.text(page) or f"{SECTION}\n\n", plan.labels(page)
+            anchors = list(map(read_label, labels))
+            sections.append(text.count(SECTION))
+            credited += _credited_sections(plan, page, [fragment for _, fragment in anchors])
+            repeated.extend(map(plan.template(page).__contains__, text.split("\n")[:-1]))
+            repeated += bytes(2 * len(anchors))
+            texts.append(text + "".join([f"{SECTION}\n{words}\n" for words, _ in anchors]))
+        self.size = len(pages)
+        self._tokenise(texts)
+        self._find_units(np.array(sections), np.array(credited, np.int64))
+        self._find_fields(np.frombuffer(repeated, np.bool_))
+
+    def _tokenise(self, texts: list[str]) -> None:
+        text, text_starts = "".join(texts), offsets(list(map(len, texts)))
+        pieces, link_follows = [], []
+        for match in _SLICE.finditer(text):
+            tokens = Tokens(match[0])
+            breaks = tokens.characters().astype(np.uint8) * (tokens.kinds == BREAK)
+            link_follows.append(tokens.characters(1)[breaks == ord("\n")] == ord(LINK_LINE))
+            bounds = (places.astype(np.int32) + match.start() for places in (tokens.starts, tokens.ends))
+            pieces.append((tokens.digests(), tokens.joined(), breaks, *bounds))
+        digests, self.joined, self._breaks, starts, ends = map(np.concatenate, zip(*pieces, strict=True))
+        self._link_follows = np.concatenate(link_follows)
+        # `words` are the distinct ones as written, and `word` has each token's number, or -1 at a break.
+        self.word = np.full(len(starts), -1, np.int32)
+        order = (self._breaks == 0).nonzero()[0]
+        # Words that tie in these bits may get more than one number each, which does no harm.
+        order = order.take(stable_order(digests.take(order) >> np.uint64(len(order).bit_length() + 1)))
+        first = changes(digests.take(order))
+        self.word[order] = first.cumsum() - 1
+        self.words = [
+            text[a:b] for a, b in zip(starts[order[first]].tolist(), ends[order[first]].tolist(), strict=True)
+        ]
+        self.page_tokens = starts.searchsorted(text_starts.astype(np.int32))
+        counts = np.diff(self.page_tokens)
+        self.page = np.arange(self.size, dtype=np.int32).repeat(counts)
+        self.position = (np.arange(len(starts)) - self.page_tokens[:-1].repeat(counts)).astype(np.int32)
+        self._offset = starts - text_starts[:-1].repeat(counts)
+        # Pages are padded to whole marks, so that one division finds the mark of any position.
+        self.page_spans = -(-counts // MARK_EVERY) * MARK_EVERY
+        self.marks = self._offset[self.position % MARK_EVERY == 0]
+
+    def _find_units(self, sections: Array, credited: Array) -> None:
+        self.unit_token = np.flatnonzero(self._breaks == ord(SECTION))
+        self.unit_offset = self._offset[self.unit_token]
+        self.page_units = self.unit_token.searchsorted(self.page_tokens)
+        self._unit_page = page = self.page[self.unit_token]
+        self._ordinal = np.arange(len(page)) - self.page_units[page]
+        self.is_anchor = self._ordinal >= sections[page]
+        self.unit_start = offsets(self.page_spans)[page] + self.position[self.unit_token]
+        # How many units back lies the section that a unit's words count for.
+        self.unit_back = np.zeros(len(page), np.int64)
+        self.unit_back[self.is_anchor] = self._ordinal[self.is_anchor] - credited
+        # The page's own heading, which has no fragment, belongs with its title.
+        unnamed = self._breaks[self.unit_token + 1] > 0
+        self.unit_back[(self._ordinal == 1) & unnamed & ~self.is_anchor] = 1
+
+    def _find_fields(self, repeated: Array) -> None:
+        """`repeated` says of each line whether the template has it."""
+        line_starts = np.append(0, np.flatnonzero(self._breaks == ord("\n")) + 1)
+        fields = np.where(np.append(False, self._link_follows[:-1]), Field.LISTING, Field.BODY).astype(
+            np.uint8
+        )
+        fields[repeated] = Field.TEMPLATE
+        address = line_starts.searchsorted(self.unit_token)
+        lead = self._ordinal == 0
+        fields[address] = np.where(lead, Field.URL, Field.FRAGMENT)
+        fields[address + 1] = np.select([lead, self.is_anchor], [Field.TITLE, Field.ANCHOR], Field.HEADING)
+        words = np.diff(line_starts) - 1
+        self.field = fields.repeat(words + 1)
+        words[address] -= 1
+        self.name_lengths = np.stack(
+            [self._unnumbered(line_starts[address + 1], words[address + 1]), words[address]], axis=1
+        )
+        self.body_lengths = np.add.reduceat(np.where(fields >= Field.BODY, words, 0), address)
+        line_page = self.page[line_starts[:-1]]
+        slots = fields.astype(np.int64) * self.size + line_page
+        self.lengths = (
+            np.bincount(slots, words, len(Field) * self.size).reshape(len(Field), -1).astype(np.int64)
+        )
+        self.unit_opening = self._openings(line_starts[:-1], fields, words)
+
+    def _unnumbered(self, starts: Array, lengths: Array) -> Array:
+        """The lengths of these names without a number in front: "5.1. Lists" is called "Lists"."""
+        is_number = np.array([*map(str.isdigit, self.words), False]).take(self.word)
+        is_number[:-1] |= self.joined[:-1] & is_number[1:]  # the letter of "F.35"
+        numbers = np.zeros_like(lengths)
+        for depth in range(_NUMBER_DEPTH):
+            numbers += (numbers == depth) & is_number.take(starts + depth, mode="clip")
+        return np.where(numbers < lengths, lengths - numbers, lengths)
+
+    def _openings(self, line_starts: Array, fields: Array, words: Array) -> Array:
+        """For each unit, how far on its snippet starts when no word of the query is in its body."""
+        opening = np.zeros(len(self.unit_token), np.int64)
+        page_end = self.page_tokens[self._unit_page + 1]
+        section = np.flatnonzero(self.unit_back == 0)
+        section_end = np.append(self.unit_token[section[1:]], len(self.word))
+        own_end = np.zeros_like(opening)
+        own_end[section] = np.where(self._ordinal[section] == 0, page_end[section], section_end)
+        body = fields == Field.BODY
+        # From the last resort to the best choice.
+        for lines, end in (
+            (fields >= Field.BODY, page_end),
+            (body, page_end),
+            (body & (words >= _SENTENCE), own_end),
+        ):
+            starts = np.append(line_starts[lines], len(self.word))
+            following = starts[starts.searchsorted(self.unit_token)]
+            opening = np.where(following < np.minimum(end, page_end), following - self.unit_token, opening)
+        return opening
+
+
+def _credited_sections(plan: Plan, page: int, fragments: list[str]) -> list[int]:
+    """The section that each fragment lies in; the first for a fragment that the page does not have."""
+    if not any(fragments):
+        return [0] * len(fragments)
+    lines = list(enumerate(plan.section_ids(page).split("\n")))
+    sections = {name: number for number, line in reversed(lines) for name in line.split()}
+    return [sections.get(fragment, 0) for fragment in fragments]

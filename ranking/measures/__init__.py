@@ -1,0 +1,1 @@
+"""Measures of the shape of a graph, for the graph report."""

@@ -1,0 +1,1 @@
+"""The command line, the prompt, and all that writes to a terminal."""

@@ -1,0 +1,57 @@
+"""`inlink search`"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from crawler.base.errors import InlinkError
+from search.cli import commands
+from search.cli.display import show_results
+from search.cli.terminal import print_json
+from search.engine import Engine
+from search.results import Results
+from search.scoring.weights import DEFAULT_WEIGHTS
+
+
+def configure(parser: ArgumentParser) -> None:
+    commands.add_words(parser, "the query; without one, open the prompt or read queries from a pipe")
+    commands.add_index(parser)
+    commands.add_json(parser)
+    commands.add_limit(parser)
+    parser.add_argument("--no-anchors", dest="anchors", action="store_false", help="leave out anchor text")
+    commands.add_no_pagerank(parser)
+    parser.add_argument("--explain", action="store_true", help="show what each score is made of")
+    commands.add_model(parser)
+    parser.add_argument(
+        "--topics", type=Path, metavar="FILE", help="print a TREC run for these `id<TAB>query` lines"
+    )
+
+
+def run(options: Namespace) -> None:
+    engine, weights = Engine.open(options.index), DEFAULT_WEIGHTS.overridden(dict(options.weight))
+    switches = options.limit, options.anchors, options.pagerank
+
+    def search(query: str, snippets: bool = True) -> Results:
+        return engine.search(
+            query, *switches, model=options.model, weights=weights, explain=options.explain, snippets=snippets
+        )
+
+    if options.topics:
+        from search.evaluation.trec import read_topics, run_lines
+
+        if options.words:
+            raise InlinkError("give either words or --topics, not both")
+        topics = read_topics(options.topics)
+        if options.json:
+            print_json({topic: search(query).to_json() for topic, query in topics.items()})
+            return
+        for topic, query in topics.items():
+            for line in run_lines(topic, search(query, snippets=False).hits, f"inlink-{options.model}"):
+                print(line)
+    elif not options.words:
+        from search.cli.prompt import Session
+
+        Session(engine, *switches, options.model, weights, options.explain, options.json).run()
+    elif options.json:
+        print_json(search(options.query).to_json())
+    else:
+        show_results(search(options.query))

@@ -1,0 +1,118 @@
+"""Results and comparisons as a terminal shows them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from crawler.base.wording import counted, some_of
+from search.cli.terminal import columns, fit, line_spans, plain, styled, wrapped
+from search.query.parser import MAX_CHARACTERS, MAX_WORDS
+from search.results import AnchorEvidence, Explanation, Hit, Results
+
+if TYPE_CHECKING:
+    from search.comparison import Comparison, Move
+
+_INDENT = 4
+_MOVES_EXPLAINED = 5
+
+
+def show_results(results: Results) -> None:
+    _show_notes(results)
+    for hit in results.hits:
+        print("\n".join(_hit_lines(hit)), end="\n\n")
+    total = f"{'about ' * results.total_is_estimate}{counted(results.total, 'page')}"
+    if results.hits:
+        print(styled(f"{results.hits[0].rank}-{results.hits[-1].rank} of {total}", "dim"))
+    else:
+        print(f"No more hits among {total}." if results.total else f"No page matches {plain(results.query)}")
+
+
+def _show_notes(results: Results) -> None:
+    if results.corrected:
+        print(
+            f"Showing results for {styled(plain(results.corrected), 'bold')} (quotes keep a word as typed)\n"
+        )
+    if results.truncated:
+        print(f"Only the query's first {MAX_WORDS} words, within {MAX_CHARACTERS:,} characters, were used.\n")
+
+
+def _hit_lines(hit: Hit) -> Iterator[str]:
+    margin, room = " " * _INDENT, columns() - _INDENT
+    name = f"{hit.title} › {hit.section}" if hit.section and hit.section not in hit.title else hit.title
+    yield f"{hit.rank:>2}. {styled(fit(name, room - 7), 'bold')} {styled(f'{hit.score:6.3f}', 'dim')}"
+    yield margin + styled(plain(hit.url), "link")  # never cut, so that it can be clicked or copied
+    snippet = plain(hit.snippet)
+    for start, stop in line_spans(snippet, room):
+        pieces = []
+        for left, right in hit.highlights:
+            left, right = max(left, start), min(right, stop)
+            if left < right:
+                pieces += [snippet[start:left], styled(snippet[left:right], "match")]
+                start = right
+        yield margin + "".join(pieces) + snippet[start:stop]
+    if hit.explanation:
+        yield from _explanation_lines(hit.explanation, hit.score)
+
+
+def _explanation_lines(explanation: Explanation, score: float) -> Iterator[str]:
+    for number, part in enumerate(explanation.parts):
+        label = f"{part.name} ({part.detail})" if part.detail else part.name
+        yield f"    {'+' if number else ' '} {part.score:.4f}  {fit(label, columns() - 14).rstrip()}"
+    yield f"    = {score:.4f}"
+    yield from map(_anchor_line, explanation.anchors)
+
+
+def _anchor_line(anchor: AnchorEvidence, named: int = 3) -> str:
+    sources = some_of(anchor.sources, named, anchor.source_count)
+    place = f" at #{anchor.fragment}" if anchor.fragment else ""
+    return wrapped(f'called "{anchor.text}"{place} by {sources or "an unlisted page"}', _INDENT)
+
+
+def show_comparison(comparison: "Comparison") -> None:
+    _show_notes(comparison.with_anchors)
+    left, right = comparison.without_anchors.hits, comparison.with_anchors.hits
+    if not right:
+        print(f"No page matches {plain(comparison.query)}")
+        return
+    moves = {move.id: move for move in comparison.moves}
+    room = (columns() - 3) // 2
+    print(styled(fit("Without anchor text", room), "bold"), "│", styled("With anchor text", "bold"))
+    print("─" * (room + 1) + "┼" + "─" * (room + 1))
+    for row in range(max(len(left), len(right))):
+        cells = [
+            _cell(hits[row], moves[hits[row].id], room, hits is right)
+            if row < len(hits)
+            else [" " * room] * 2
+            for hits in (left, right)
+        ]
+        for before, after in zip(*cells, strict=True):
+            print(f"{before} │ {after}".rstrip())
+    risen = [
+        move for move in comparison.moves[: len(right)] if move.anchors and (_places_gained(move) or 0) >= 0
+    ]
+    risen = [move for move in risen if move.rank_with != move.rank_without][:_MOVES_EXPLAINED]
+    if risen:
+        print("\n" + styled("What moved them", "bold"))
+    for move in risen:
+        before = f"up from {move.rank_without}" if move.rank_without else "not ranked without anchors"
+        name = fit(move.id, columns() - len(before) - 6, keep_end=True).rstrip()
+        print(f"{move.rank_with:>2}. {name}, {before}")
+        print("\n".join(_anchor_line(anchor, named=2) for anchor in move.anchors[:2]))
+
+
+def _places_gained(move: "Move") -> int | None:
+    return move.rank_without - move.rank_with if move.rank_without and move.rank_with else None
+
+
+def _cell(hit: Hit, move: "Move", room: int, with_anchors: bool) -> list[str]:
+    gained = _places_gained(move)
+    if not with_anchors:  # only a page that leaves the list needs saying so here
+        sign = "" if move.rank_with and move.rank_with <= hit.rank else f"→{move.rank_with or 'out'}"
+        mark = styled(f"{sign:>5}", "dim")
+    elif gained is None:
+        mark = styled("  new", "good")
+    else:
+        mark = styled(f"{gained:>+5}", "good" if gained > 0 else "bad") if gained else styled("    =", "dim")
+    return [
+        f"{hit.rank:>2}. {fit(hit.title, room - 10)} {mark}",
+        "    " + styled(fit(hit.id, room - 4, keep_end=True), "link"),
+    ]

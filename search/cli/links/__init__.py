@@ -1,0 +1,1 @@
+"""How the link commands show their results."""

@@ -1,0 +1,119 @@
+"""The `inlink` command. Each subcommand is a module of `search.cli.commands`, loaded only when it is used."""
+
+import argparse
+import errno
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from crawler.base.errors import InlinkError
+from crawler.base.version import __version__
+from search.cli.terminal import tell
+
+COMMANDS = {
+    "demo": "index the bundled corpus and show what anchor text does",
+    "crawl": "build or refresh an index from folders, URLs or WARC files",
+    "search": "search an index; without words, open the prompt",
+    "compare": "show the rankings with and without anchor text side by side",
+    "eval": "measure the ranking variants on judged queries",
+    "rank": "list pages by PageRank",
+    "hits": "list hubs and authorities",
+    "graph": "report on the link structure",
+    "serve": "serve the search page and the JSON API",
+    "check": "verify every byte of an index",
+}
+_TEXT = "\0"  # marks an argument as query text; no real argument can contain it
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        tell(f"{self.prog}: {message.replace(_TEXT, '')}; see `{self.prog} --help`")
+        sys.exit(2)
+
+
+def main(argv: list[str] | None = None) -> int:
+    # No matrix here is dense, and starting the BLAS threads takes longer than a search.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # loading modules alone would set off dozens of collections
+    for stream in sys.stdin, sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+        gc.freeze()  # or leaving would take apart, one by one, objects that are about to vanish anyway
+    except InlinkError as error:
+        tell(f"inlink: {error}")
+        return 1
+    except KeyboardInterrupt:
+        tell("inlink: interrupted")
+        return 130
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "free some disk space and try again" if full else "check the path and its permissions"
+        tell(f"inlink: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}; {remedy}")
+        return 1
+    return 0
+
+
+def _dispatch(argv: list[str]) -> None:
+    if not argv or argv[0] not in COMMANDS:
+        _overview(argv)
+    name, *arguments = argv
+    command = import_module(f"search.cli.commands.{name}")
+    parser = _Parser(f"inlink {name}", description=COMMANDS[name].capitalize() + ".", allow_abbrev=False)
+    command.configure(parser)
+    takes_words = parser.get_default("words") is not None
+    options, unknown = parser.parse_known_intermixed_args(_mark_text(arguments) if takes_words else arguments)
+    if unknown:
+        hint = " (to search for it, put -- before the query)" if takes_words else ""
+        parser.error(f"unknown argument {unknown[0]}{hint}")
+    if takes_words:
+        options.query = " ".join(options.words).replace(_TEXT, "").encode(errors="replace").decode()
+    try:
+        command.run(options)
+    except (LookupError, ValueError, MemoryError):
+        _blame_damage(options.index)
+        raise
+
+
+def _blame_damage(index: Path | None) -> None:
+    """Searching takes an index's bytes on trust, so a changed one can break it anywhere."""
+    from indexer.format.manifest import MANIFEST, verify
+
+    if index and (index / MANIFEST).exists():
+        verify(index)
+
+
+def _mark_text(arguments: list[str]) -> list[str]:
+    """Whatever follows `--` is query text, and so is `-word`, since every option but -h has two dashes."""
+    cut = arguments.index("--") if "--" in arguments else len(arguments)
+    is_text = [argument[:1] == "-" and argument[1:2].isalpha() and argument != "-h" for argument in arguments]
+    return [
+        _TEXT * (is_text[place] or place > cut) + argument
+        for place, argument in enumerate(arguments)
+        if place != cut
+    ]
+
+
+def _overview(argv: list[str]) -> NoReturn:
+    listing = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        "inlink",
+        usage="inlink COMMAND [OPTION...]",
+        description=f"Search a site by its text, its anchor text and its links.\n\ncommands:\n{listing}",
+        epilog="Start with `inlink demo`. Every command has its own --help.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"inlink {__version__}")
+    if parser.parse_known_args(argv)[1]:
+        parser.error(f"{argv[0]} is not a command; start with one of {', '.join(COMMANDS)}")
+    parser.print_help()
+    sys.exit(0)

@@ -1,0 +1,164 @@
+"""The interactive prompt, which also reads queries from a pipe."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from crawler.base.errors import InlinkError
+from search.cli.display import show_comparison, show_results
+from search.cli.terminal import print_json, tell
+from search.comparison import compare
+from search.engine import Engine
+from search.results import Results
+from search.scoring.weights import WeightChanges
+
+HELP = """\
+Type words to search. "a phrase", +needed, -unwanted, prefix*, title:word,
+anchor:word, site:host and path:folder can be mixed. Tab completes.
+
+  :next, or Enter      the next page of hits
+  :open [N]            open hit N in the browser
+  :compare [WORDS]     the rankings with and without anchor text
+  :explain [N|WORDS]   what the scores are made of
+  :anchors on|off      use anchor text
+  :pagerank on|off     use the link score
+  :help                this text
+  :quit, or Ctrl-D     leave"""
+
+
+@dataclass
+class Session:
+    engine: Engine
+    limit: int = 10
+    anchors: bool = True
+    pagerank: bool = True
+    model: str = "bm25f"
+    weights: WeightChanges = None
+    explain: bool = False
+    as_json: bool = False
+    query: str = ""
+    offset: int = 0
+
+    def run(self) -> None:
+        interactive = sys.stdin.isatty()
+        if interactive:
+            from search.cli.line_editor import typed_lines
+
+            tell(f"{self.engine.index.size:,} pages. Type a query, or :help.")
+            lines = typed_lines(self, list(self._commands()))
+        else:
+            lines = _piped_lines()
+        for line in lines:
+            if line in (":quit", ":q", ":exit"):
+                return
+            try:
+                self.answer(line or (":next" if interactive and self.query else ""))
+            except InlinkError as error:
+                tell(str(error))
+            except KeyboardInterrupt:  # as in a shell, this ends the command and not the session
+                if not interactive:
+                    raise
+                print()
+            sys.stdout.flush()
+
+    def answer(self, line: str) -> None:
+        name, _, argument = line.partition(" ")
+        if name[:1] == ":" and name[1:].isalpha():
+            commands = self._commands()
+            chosen = [command for command in commands if command.startswith(name.lower())]
+            if len(chosen) != 1:
+                raise InlinkError(f"there is no command {name}; see :help")
+            commands[chosen[0]](argument.strip())
+        elif line:
+            self._start(line)
+            self._show(self.explain)
+
+    def _commands(self) -> dict[str, Callable[[str], None]]:
+        return {
+            ":next": self._next,
+            ":open": self._open,
+            ":compare": self._compare,
+            ":explain": self._explain,
+            ":anchors": lambda state: self._switch("anchors", state),
+            ":pagerank": lambda state: self._switch("pagerank", state),
+            ":help": lambda _: print(HELP),
+        }
+
+    def _start(self, query: str) -> None:
+        """Take a new query, or keep the last if none is given."""
+        if query:
+            self.query, self.offset = query, 0
+            self.engine = self.engine.refreshed()
+        if not self.query:
+            raise InlinkError("search for something first")
+
+    def _search(self, offset: int, limit: int, explain: bool = False) -> Results:
+        return self.engine.search(
+            self.query,
+            limit,
+            self.anchors,
+            self.pagerank,
+            offset=offset,
+            explain=explain,
+            model=self.model,
+            weights=self.weights,
+        )
+
+    def _show(self, explain: bool, only: int | None = None) -> None:
+        results = (
+            self._search(only - 1, 1, explain) if only else self._search(self.offset, self.limit, explain)
+        )
+        if self.as_json:
+            print_json(results.to_json(), one_line=True)
+        else:
+            show_results(results)
+
+    def _next(self, _: str) -> None:
+        self._start("")
+        self.offset += self.limit
+        self._show(self.explain)
+
+    def _open(self, number: str) -> None:
+        import webbrowser
+
+        self._start("")
+        rank = _rank(number) if number else self.offset + 1
+        hits = self._search(rank - 1, 1).hits if rank else []
+        if not hits:
+            raise InlinkError(f"there is no hit {number or rank}; give the number beside one, as in :open 2")
+        if not webbrowser.open(hits[0].url):
+            raise InlinkError(f"found no browser; the address is {hits[0].url}")
+
+    def _compare(self, query: str) -> None:
+        self._start(query)
+        comparison = compare(
+            self.engine, self.query, self.limit, self.pagerank, model=self.model, weights=self.weights
+        )
+        if self.as_json:
+            print_json(comparison.to_json(), one_line=True)
+        else:
+            show_comparison(comparison)
+
+    def _explain(self, argument: str) -> None:
+        if argument in ("on", "off"):
+            self._switch("explain", argument)
+        else:
+            self._start("" if _rank(argument) else argument)
+            self._show(explain=True, only=_rank(argument))
+
+    def _switch(self, setting: str, state: str) -> None:
+        if state.lower() not in ("on", "off"):
+            raise InlinkError(f"say :{setting} on or :{setting} off")
+        setattr(self, setting, state.lower() == "on")
+        tell(f"{setting} {state.lower()}")
+        if self.query and sys.stdin.isatty():  # a script gets one answer for each query, no more
+            self.offset = 0
+            self._show(self.explain)
+
+
+def _rank(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def _piped_lines() -> Iterator[str]:
+    return (line.strip().lstrip("\ufeff") for line in sys.stdin)

@@ -1,0 +1,1 @@
+"""Measures rankings on judged queries."""

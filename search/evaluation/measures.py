@@ -1,0 +1,143 @@
+"""Measures the ranking variants on judged queries."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+from typing import NamedTuple, TypeVar
+
+from crawler.base.errors import InlinkError
+from search.engine import Engine
+from search.evaluation.trec import possible_page_ids
+from search.scoring.models import ranking_for
+from search.scoring.weights import WeightChanges
+
+CUTOFF = 10
+# Name, and whether it uses anchors and PageRank. The first is what the others are compared with.
+VARIANTS = (("text", False, False), ("anchors", True, False), ("pagerank", False, True), ("both", True, True))
+
+Page = TypeVar("Page", bound=Hashable)
+
+
+class Measures(NamedTuple):
+    mrr: float
+    success: float
+    ndcg: float
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    mrr_at_10: float
+    success_at_1: float
+    ndcg_at_10: float
+    # In reciprocal rank, against text only.
+    wins: int
+    losses: int
+    p_value: float | None
+
+
+@dataclass(frozen=True)
+class Change:
+    """How anchor text moved a query's first relevant page. A rank of None is below the cutoff."""
+
+    topic: str
+    query: str
+    rank_without: int | None
+    rank_with: int | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    queries: int
+    model: str
+    variants: list[Variant]
+    helped: list[Change]
+    hurt: list[Change]
+    missing: list[str]  # judged ids that are not in the index
+    unjudged_topics: list[str]  # left out
+    unknown_topics: list[str]  # judged, but not among the topics; left out
+
+
+def measure(ranked: Sequence[Page], grades: Mapping[Page, int]) -> Measures:
+    """As trec_eval has them: a grade of 1 or more is relevant, and is also the gain."""
+    gains = [max(grades.get(page, 0), 0) for page in ranked[:CUTOFF]]
+    first = next((rank for rank, gain in enumerate(gains, 1) if gain), math.inf)
+    ideal = _discounted(sorted((grade for grade in grades.values() if grade > 0), reverse=True)[:CUTOFF])
+    return Measures(1 / first, float(first == 1), _discounted(gains) / ideal if ideal else 0.0)
+
+
+def _discounted(gains: list[int]) -> float:
+    return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))
+
+
+def paired_p_value(differences: list[float]) -> float | None:
+    """Two-sided paired t-test. None with too few queries to say."""
+    from scipy.special import stdtr
+
+    if len(differences) < 2:
+        return None
+    mean, spread = fmean(differences), stdev(differences)
+    if not spread:
+        return float(not mean)
+    return float(2 * stdtr(len(differences) - 1, -abs(mean) / spread * math.sqrt(len(differences))))
+
+
+def evaluate(
+    engine: Engine,
+    topics: Mapping[str, str],
+    qrels: Mapping[str, Mapping[str, int]],
+    model: str = "bm25f",
+    weights: WeightChanges = None,
+) -> Evaluation:
+    judged = [topic for topic in topics if topic in qrels]
+    if not judged:
+        raise InlinkError("no topic has judgements; the first column of both files must have the same ids")
+    pages = {written: _page(engine, written) for topic in judged for written in qrels[topic]}
+    missing = sorted(written for written, page in pages.items() if isinstance(page, str))
+    if len(missing) == len(pages):
+        raise InlinkError(
+            f"no judged page is in the index: {missing[0]} should be an id such as {engine.index.ids[0]}"
+        )
+    results: dict[str, list[Measures]] = {name: [] for name, _, _ in VARIANTS}
+    for topic in judged:
+        clauses = engine.understand(topics[topic])[0].clauses
+        grades = {
+            pages[written]: grade for written, grade in sorted(qrels[topic].items(), key=lambda item: item[1])
+        }
+        for name, anchors, pagerank in VARIANTS:
+            ranked = engine.ranker.rank(clauses, ranking_for(model, weights, anchors, pagerank), CUTOFF)
+            results[name].append(measure(ranked.pages, grades))
+    moves = [
+        (after.mrr - before.mrr, Change(topic, topics[topic], _rank(before), _rank(after)))
+        for topic, before, after in zip(judged, results["text"], results["anchors"], strict=True)
+    ]
+    return Evaluation(
+        len(judged),
+        model,
+        [_variant(name, measures, results["text"]) for name, measures in results.items()],
+        [change for gain, change in sorted(moves, key=lambda move: -move[0]) if gain > 0],
+        [change for gain, change in sorted(moves, key=lambda move: move[0]) if gain < 0],
+        missing,
+        [topic for topic in topics if topic not in qrels],
+        [topic for topic in qrels if topic not in topics],
+    )
+
+
+def _page(engine: Engine, written: str) -> int | str:
+    """The page that a judgement is about, or the id itself if there is none."""
+    pages = map(engine.index.page_of, possible_page_ids(written))
+    return next((page for page in pages if page is not None), written)
+
+
+def _rank(measures: Measures) -> int | None:
+    return round(1 / measures.mrr) if measures.mrr else None
+
+
+def _variant(name: str, measures: list[Measures], baseline: list[Measures]) -> Variant:
+    mrr, success, ndcg = map(fmean, zip(*measures, strict=True))
+    gains = [own.mrr - base.mrr for own, base in zip(measures, baseline, strict=True)]
+    p_value = None if measures is baseline else paired_p_value(gains)
+    return Variant(
+        name, mrr, success, ndcg, sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains), p_value
+    )

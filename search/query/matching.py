@@ -1,0 +1,96 @@
+"""Which pages a query's phrases, signs and operators allow."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from crawler.base.arrays import Array, find, holders
+from indexer.analysis.words import fold
+from indexer.format.fields import Field
+from indexer.read.index import Index
+from indexer.read.postings import PostingReader
+from search.query.parser import Clause
+from search.query.terms import Lexicon
+
+_FIELDS: dict[str, list[Field]] = {
+    "title": [Field.TITLE],
+    "anchor": [Field.ANCHOR],
+    "": [field for field in Field if field != Field.FRAGMENT],
+}
+
+
+class Matcher:
+    def __init__(self, index: Index, lexicon: Lexicon, reader: PostingReader) -> None:
+        self._index, self._lexicon, self._reader = index, lexicon, reader
+
+    def allowed(self, clauses: list[Clause], anchors: bool) -> Array | None:
+        """A flag for each page, or None if the query restricts nothing."""
+        restricting = [clause for clause in clauses if clause.restricts]
+        if not restricting:
+            return None
+        allowed = np.ones(self._index.size, np.bool_)
+        either: dict[str, Array] = {}  # a page is in one place only, so several `site:` mean any of them
+        for clause in restricting:
+            matches = self._located(clause) if clause.is_filter else self._containing(clause, anchors)
+            if clause.excludes:
+                allowed &= ~matches
+            elif clause.is_filter:
+                either[clause.operator] = matches | either.get(clause.operator, False)
+            else:
+                allowed &= matches
+        for matches in either.values():
+            allowed &= matches
+        return allowed
+
+    def _containing(self, clause: Clause, anchors: bool) -> Array:
+        """The pages that have the clause's words in a row. Quoted words must be there as they are."""
+        words = [fold(word.text) for word in clause.words]
+        forms = [
+            self._lexicon.exactly(word) if clause.quoted else self._lexicon.inflections(word)[0]
+            for word in words
+        ]
+        if clause.prefix:
+            forms[-1] = self._lexicon.starting_with(words[-1])
+        fields = [field for field in _FIELDS[clause.operator] if anchors or field != Field.ANCHOR]
+        lists = [self._reader.fetch_fields(self._reader.spans([each]), fields) for each in forms]
+        common = np.logical_and.reduce([self._reader.flags(postings.page) for postings in lists])
+        if len(lists) == 1:
+            return np.asarray(common)
+        starts = None  # of the phrase, as far as it is known to fit
+        for offset, postings in sorted(enumerate(lists), key=lambda entry: int(entry[1].counts.sum())):
+            positions = np.sort(self._reader.positions(postings.of_pages(common)) - offset)
+            starts = positions if starts is None else starts[find(positions, starts) >= 0]
+            common = self._reader.flags(holders(self._reader.page_positions, starts + offset))
+        return np.asarray(common)
+
+    def _located(self, clause: Clause) -> Array:
+        """`site:` takes a host with its subdomains, and `path:` any run of folders from its start."""
+        value = clause.text.lower().rpartition("://")[2].rstrip("*")
+        if clause.operator == "path":
+            return self._with_path(value)
+        name, _, path = value.partition("/")
+        name = "." + name.lstrip("*.").removeprefix("www.")
+        hosts = np.array(
+            [f".{host}".endswith(name) or f".{host}".partition(":")[0].endswith(name) for host in self._hosts]
+        )
+        on_host: Array = hosts.take(self._index["page.host"])
+        return on_host & self._with_path(path) if path else on_host
+
+    def _with_path(self, path: str) -> Array:
+        wanted = re.escape(f"/{path.removeprefix('./').lstrip('/')}".encode(errors="replace"))
+        found = np.array([match.start() for match in re.finditer(wanted, self._paths)], np.int64)
+        return self._reader.flags(holders(self._path_starts, found))
+
+    @cached_property
+    def _hosts(self) -> list[str]:
+        return self._index.strings("hosts")
+
+    @cached_property
+    def _paths(self) -> bytes:
+        """Every id in lower case, each after a "/"."""
+        return b"/" + str(self._index.ids.data.data, "utf-8").lower().encode().replace(b"\0", b"\0/")[:-1]
+
+    @cached_property
+    def _path_starts(self) -> Array:
+        return np.append(0, np.flatnonzero(np.frombuffer(self._paths, np.uint8) == 0) + 1)
