@@ -3,6 +3,7 @@
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_PDF_BYTES = 128 * 2**20
 MAX_NESTING = 4096
+MAX_ATTRIBUTES = 4096
 MAX_LINKS = 200_000
 MAX_URL_LENGTH = 4096
 # Longer link text is cut, not refused: it is a teaser wrapped in a link rather than a name.
@@ -10,5 +11,6 @@ MAX_LINK_TEXT = 200
 
 TOO_LARGE = f"larger than {MAX_PAGE_BYTES >> 20} MB ({MAX_PDF_BYTES >> 20} MB for a PDF)"
 TOO_DEEP = f"nested more than {MAX_NESTING:,} deep"
+TOO_MANY_ATTRIBUTES = f"more than {MAX_ATTRIBUTES:,} attributes on one element"
 TOO_MANY_LINKS = f"more than {MAX_LINKS:,} links"
 URL_TOO_LONG = f"address longer than {MAX_URL_LENGTH:,} characters"

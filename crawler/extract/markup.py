@@ -40,8 +40,7 @@ class Markup:
     """A parsed page. Text and links are raw here; `crawler.extract.content` tidies and resolves them."""
 
     def __init__(self, html: str) -> None:
-        tags = Tags(html.encode())
-        tags.check_nesting()
+        tags = Tags(html.encode()).tamed()
         self._present = set(tags.may_have(_SOUGHT))
         self._tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
         self.title = self.base = self.canonical = self.refresh = ""

@@ -1,15 +1,14 @@
 """One vectorised look at a page's tags before it is parsed.
 
 It does the two jobs that would otherwise need a Python loop over the tree: it marks where blocks
-begin and end, and it refuses nesting so deep that the parser would take minutes. A tag is known by
+begin and end, and it spots the shapes on which the parser would take minutes. A tag is known by
 the first three letters of its name, which is enough to tell HTML's blocks from its inline elements.
 """
 
 import numpy as np
 
 from crawler.base.arrays import Array, changes, stable_order
-from crawler.base.errors import Refused
-from crawler.base.limits import MAX_NESTING, TOO_DEEP
+from crawler.base.limits import MAX_ATTRIBUTES, MAX_NESTING
 from crawler.extract import nesting
 
 # A form feed is white space to the parser, so adding one never changes the tree's shape.
@@ -63,9 +62,19 @@ class Tags:
         """How many such elements the page opens, or a few more."""
         return sum(int(np.count_nonzero((self._codes == code) > self._closing)) for code in codes.values())
 
-    def check_nesting(self) -> None:
-        if self._may_be_too_deep() and nesting.is_too_deep(self._markup):
-            raise Refused(TOO_DEEP)
+    def tamed(self) -> "Tags":
+        """These tags, or those of the same page in a shape that is safe to parse. May refuse the page."""
+        if self._may_be_too_deep() or self._may_have_crowded_tag():
+            return Tags(nesting.tamed(self._markup))
+        return self
+
+    def _may_have_crowded_tag(self) -> bool:
+        """Whether some tag has too many attributes, unless it only lies in a script or a comment."""
+        if len(self._markup) < 16 * MAX_ATTRIBUTES:  # too short to be slow
+            return False
+        starts = self._starts.compress(self._codes >= 1 << 10)
+        long = starts.compress(np.diff(starts, append=len(self._markup)) > 2 * MAX_ATTRIBUTES)
+        return any(nesting.CROWDED_TAG.match(self._markup, start) for start in long.tolist())
 
     def _may_be_too_deep(self) -> bool:
         """Add up, over the tag names, the most that are ever open at once."""
