@@ -147,10 +147,8 @@ def test_mistakes_are_named(arguments, message):
 
 @pytest.mark.parametrize("command", [["rank"], ["hits", "ferry"]])
 def test_quick_commands_do_not_load_scipy(demo_index, command):
-    script = (
-        "import sys; from search.cli.main import main; "
+    script = "import sys; from search.cli.main import main; "
     script += "sys.exit(main(sys.argv[1:]) or 'scipy' in sys.modules)"
-    )
     done = subprocess.run(
         [sys.executable, "-c", script, *command, "--index", demo_index], env=environment(), timeout=60
     )
