@@ -3,15 +3,16 @@
 import random
 import re
 
-from crawler.store.records import LINK_LINE, SECTION
+from crawler.store.layout import read_sections
 from indexer.read.index import Index
 
 
 def plain_text(index: Index, page: int) -> tuple[str, str]:
     """A page's title, and its headings and body, as inlink extracted them."""
-    text = re.sub(f"{SECTION}.*\n|{LINK_LINE}", "", index.text(page))
-    title, _, body = text.partition("\n")
-    return title, body
+    lines = [
+        line for section in read_sections(index.text(page)) for line in (section.heading, *section.blocks)
+    ]
+    return "".join(lines[:1]), "\n".join(lines[1:])
 
 
 def random_queries(index: Index, count: int, seed: int = 0) -> list[str]:

@@ -15,7 +15,8 @@ from crawler.base.limits import MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TOO_LONG
 from crawler.extract.markup import Markup, Section
 from crawler.extract.media import Media, read_pdf, read_text
 from crawler.extract.tags import BLOCK_BREAK
-from crawler.store.records import FRAGMENT, LINK_LINE, NOFOLLOW, SECTION, Kind, Link, Record
+from crawler.store import layout
+from crawler.store.records import NOFOLLOW, Kind, Link, Record
 from crawler.urls import Place
 
 _MIRRORED_FROM = re.compile(r"<!-- Mirrored from (\S+) by HTTrack")
@@ -154,7 +155,7 @@ def _links(markup: Markup, place: Place, page_flags: int) -> tuple[list[Link], s
                 text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
             if not fragment.isalnum():
                 fragment = fragment and urls.fragment_name(unquote(fragment))
-            links.append((target, f"{text}{FRAGMENT}{fragment}", flags | page_flags))
+            links.append(Link(target, layout.write_label(text, fragment), flags | page_flags))
     return links, texts
 
 
@@ -174,7 +175,6 @@ def _read_document(capture: Capture, record: Record) -> None:
 
 
 def _set_text(record: Record, title: str, sections: list[Section], link_texts: set[str]) -> None:
-    """Lay the sections out as `crawler.store.records` describes."""
     title = " ".join(title.split())[:_MAX_TITLE]
     lead, *others = sections
     lead.pieces.insert(0, title)
@@ -182,16 +182,15 @@ def _set_text(record: Record, title: str, sections: list[Section], link_texts: s
         lead.ids += others[0].ids
         others[0].fragment, others[0].ids = "", []
     _inherit_fragments(others)
-    lines: list[str] = []
+    laid_out = []
     first_heading = ""
     for section, text in zip(sections, _tidy(["".join(section.pieces) for section in sections]), strict=True):
         heading, *blocks = text.split("\n")
         address = urls.address_words(record.id) if section is lead else urls.fragment_name(section.fragment)
-        lines += [SECTION + address, heading]
-        lines += [LINK_LINE + block if block in link_texts else block for block in blocks if block]
+        laid_out.append(layout.Section(address, heading, layout.mark_links(blocks, link_texts)))
         first_heading = first_heading or heading
     record.title = first_heading[:_MAX_TITLE]
-    record.text = "\n".join([*lines, ""])
+    record.text = layout.write_sections(laid_out)
     record.fragments = "\n".join([urls.fragment_names(section.ids) for section in sections])
 
 

@@ -17,6 +17,11 @@ OUTSIDE = -1  # the link leaves what was crawled
 MISSING = -2  # it stays within, but nothing is there
 
 
+def look_through(table: Array, records: Array, otherwise: Array | int) -> Array:
+    """`table[records]`, with `otherwise` where there is no record but `OUTSIDE` or `MISSING`."""
+    return np.where(records >= 0, table.take(records, mode="clip"), otherwise)
+
+
 @dataclass
 class Resolved:
     """Every link of every current record, and where each record points. Numbers are the catalog's."""
@@ -82,9 +87,10 @@ def _write_key_table(catalog: Catalog, scratch: Path) -> Path:
     for shard, records, rows in catalog.by_shard():
         counts = shard["key_counts"][rows].astype(np.int64)
         keys = shard["keys"][ranges(offsets(shard["key_counts"])[rows], counts)]
-        doubt = 2 * ranges(np.zeros_like(counts), counts) + (shard["kind"][rows] >= Kind.REDIRECT).repeat(
-            counts
-        )
+        # An earlier key is surer than a later one, and of two equally early ones a page's is.
+        rank = ranges(np.zeros_like(counts), counts)
+        is_no_page = (shard["kind"][rows] >= Kind.REDIRECT).repeat(counts)
+        doubt = 2 * rank + is_no_page
         pieces.append((keys, doubt.astype(np.uint8), records.astype(np.int32).repeat(counts)))
     keys, doubt, owners = map(np.concatenate, zip(*pieces, strict=True))
     order = np.lexsort((owners, doubt, keys))

@@ -8,7 +8,7 @@ import numpy as np
 
 from crawler.base.arrays import Array, Numbering, changes, distinct, place_in
 from crawler.site.identity import stands_for
-from crawler.site.resolve import MISSING, Resolved
+from crawler.site.resolve import MISSING, OUTSIDE, Resolved, look_through
 from crawler.store.catalog import Catalog
 from crawler.store.records import GONE, NOFOLLOW, Kind, Skip
 from crawler.store.shards import Shard
@@ -42,7 +42,7 @@ class Site:
         self._kinds = kinds = catalog.numbers("kind", np.uint8)
         self._alias = alias = stands_for(catalog, kinds, resolved)
         source = alias[resolved.source]
-        self._target = target = np.where(resolved.target >= 0, alias[resolved.target], resolved.target)
+        self._target = target = look_through(alias, resolved.target, resolved.target)
         followed = (resolved.flags & NOFOLLOW == 0) & (target >= 0) & (target != source)
         wanted = kinds == Kind.PAGE
         wanted[target[followed]] = True
@@ -51,13 +51,13 @@ class Site:
         self.records = np.flatnonzero(wanted & (kinds <= Kind.FILE) & (alias == np.arange(len(alias))))
         self.kinds = kinds[self.records]
         self.ids = [catalog.ids[record] for record in self.records.tolist()]
-        self._page = np.full(len(catalog) + 2, len(self), np.int32)  # the last two serve OUTSIDE and MISSING
+        self._page = np.full(len(catalog), len(self), np.int32)
         self._page[self.records] = np.arange(len(self))
-        kept = np.flatnonzero(followed & (self._page[target] < len(self)))
+        kept = np.flatnonzero(followed & (self._pages_of(target) < len(self)))
         kept = _without_repeats(kept, source, target, resolved)
         label = resolved.label[kept]
         self.links = Links(
-            self._page[source[kept]],
+            self._pages_of(source[kept]),
             self._page[target[kept]],
             resolved.label_digests[label],
             label,
@@ -68,18 +68,24 @@ class Site:
     def __len__(self) -> int:
         return len(self.records)
 
+    def _pages_of(self, records: Array) -> Array:
+        """Each record's page, or the page count if it is none."""
+        return look_through(self._page, records, len(self))
+
     def records_of(self, ids: list[str]) -> list[int]:
-        """The records that these ids stand for, with -1 for an id that leads nowhere."""
+        """The records that these ids stand for, with `OUTSIDE` for an id that leads nowhere."""
         places = [place_in(self.catalog.ids, page_id) for page_id in ids]
-        return [-1 if place is None else int(self._alias[place]) for place in places]
+        return [OUTSIDE if place is None else int(self._alias[place]) for place in places]
 
     def pages_at(self, ids: list[str]) -> list[int]:
         """The pages that these ids lead to. One that is not listed hands over to those that it links to."""
         pages: list[int] = []
         for record in self.records_of(ids):
-            if record >= 0 and self._kinds[record] == Kind.NOINDEX:
+            if record == OUTSIDE:
+                continue
+            if self._kinds[record] == Kind.NOINDEX:
                 links = (self._resolved.source == record) & (self._resolved.flags & NOFOLLOW == 0)
-                pages += self._page[self._target[links]].tolist()
+                pages += self._pages_of(self._target[links]).tolist()
             else:
                 pages.append(int(self._page[record]))
         return sorted(set(pages) - {len(self)})
@@ -98,13 +104,13 @@ class Site:
 
     def aliases(self) -> list[tuple[str, int]]:
         """The other ids by which pages are known."""
-        pages = self._page[self._alias]
+        pages = self._pages_of(self._alias)
         merged = np.flatnonzero((pages < len(self)) & (self._alias != np.arange(len(self._alias))))
         return [(self.catalog.ids[record], int(pages[record])) for record in merged.tolist()]
 
     def skips(self) -> list[Skip]:
         """The records that are neither a page nor an alias of one."""
-        left = np.flatnonzero(self._page[self._alias] == len(self))
+        left = np.flatnonzero(self._pages_of(self._alias) == len(self))
         reasons = self.catalog.strings("reason", left)
         return [
             Skip(self.catalog.ids[record], reason or _REASONS[kind])
@@ -116,7 +122,7 @@ class Site:
         resolved = self._resolved
         skipped = np.flatnonzero(self._kinds == Kind.SKIPPED)
         gone = skipped[np.isin(self.catalog.strings("reason", skipped), GONE)]
-        source = self._page[self._alias[resolved.source]].astype(np.int64)
+        source = self._pages_of(self._alias[resolved.source]).astype(np.int64)
         broken = ((self._target == MISSING) | np.isin(self._target, gone)) & (source < len(self))
         pairs = distinct(source[broken] << 32 | resolved.address[broken])
         addresses = "".join(self._strings("targets", pairs & 0xFFFFFFFF)).split("\0")

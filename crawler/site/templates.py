@@ -1,14 +1,14 @@
 """Finds a site's template, marked up as such or not: what most of its pages repeat."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
 
 from crawler.base.arrays import Array, Numbering, changes, offsets, stable_order
 from crawler.site.site import Site
-from crawler.store.records import FRAGMENT, LINK_LINE, NAVIGATION, SECTION, Kind
+from crawler.store.layout import lines_of, read_label, read_sections
+from crawler.store.records import NAVIGATION, Kind
 from crawler.store.shards import Shard
 
 SAMPLE = 24  # pages that are read to learn a template
@@ -64,7 +64,7 @@ def edges_of(shard: Shard, row: int) -> str:
 
 def template_lines(texts: list[str]) -> frozenset[str]:
     """The lines that at least half of these pages have."""
-    counts = Counter(chain.from_iterable(set(text.split("\n")) for text in texts))
+    counts = Counter(chain.from_iterable(set(lines_of(text)) for text in texts))
     needed = max(_MIN_PAGES, len(texts) / 2)
     return frozenset(line for line, count in counts.items() if count >= needed)
 
@@ -94,16 +94,14 @@ def mark_template_links(site: Site) -> None:
         if hosts[suspect] != studied:
             studied = hosts[suspect]
             prose = _own_prose([edges_of(*site.stored(page)) for page in samples.of(studied).tolist()])
-        text = label.partition(FRAGMENT)[0]
+        text = read_label(label)[0]
         if not text or 2 * sum(text in page for page in prose) < len(prose):
             links.flags[plain[order[firsts[suspect] : firsts[suspect] + counts[suspect]]]] |= NAVIGATION
 
 
 def _own_prose(texts: list[str]) -> list[str]:
     template = template_lines(texts)
-    return ["\n".join(line for line in _body_lines(text) if line not in template) for text in texts]
-
-
-def _body_lines(text: str) -> Iterable[str]:
-    for section in text.split(SECTION):
-        yield from (line for line in section.split("\n")[2:] if not line.startswith(LINK_LINE))
+    return [
+        "\n".join(line for section in read_sections(text) for line in section.prose if line not in template)
+        for text in texts
+    ]

@@ -1,14 +1,8 @@
-"""What a crawl learns about one address, whatever the source.
-
-A record's text is a run of sections. Each is the `SECTION` character and then lines: its address
-(the `#fragment`), its heading, and one line for each block of its body. The first section stands
-for the page itself: its address is the words of the page's path, and its heading is the title.
-A body line that is nothing but a link starts with `LINK_LINE`.
-"""
+"""What a crawl learns about one address, whatever the source."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 SECTION = "\x1e"
 LINK_LINE = "\t"
@@ -20,9 +14,11 @@ GONE = ("HTTP 404", "HTTP 410")  # a link to a record skipped for one of these r
 NOFOLLOW = 1
 NAVIGATION = 2
 
-# (target, label, flags). The target is one or more keys (see `crawler.urls`), best guess first,
-# parted by line ends. The label is the link's text, `FRAGMENT`, and its fragment.
-Link: TypeAlias = tuple[str, str, int]
+
+class Link(NamedTuple):
+    target: str  # one or more keys (see `crawler.urls`), best guess first, parted by line ends
+    label: str  # its text and fragment (see `crawler.store.layout`)
+    flags: int
 
 
 class Kind(IntEnum):
@@ -42,7 +38,7 @@ class Record:
     keys: list[str]  # the keys that lead here: its own first, then the forms that it may go by
     host: str = ""
     title: str = ""
-    text: str = ""
+    text: str = ""  # see `crawler.store.layout`
     fragments: str = ""  # a line for each section, with the element ids that lie in it
     language: str = ""
     links: list[Link] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Records on disk. A shard holds a batch of them as columns, and never changes once written."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -11,15 +11,32 @@ import numpy as np
 from crawler.base.arrayfile import ArrayFile, string_list, write_arrays
 from crawler.base.arrays import Array, Numbering, digest, digests, narrow, offsets
 from crawler.base.textstore import TextStore, text_store
+from crawler.store.layout import without_address
 from crawler.store.records import Kind, Record
 
-_STRING_FIELDS = ("id", "host", "title", "language", "pointer", "reason", "location", "stamp", "follow")
+# The names on the left are the file format: they stay when a field of `Record` is renamed.
+_STRING_COLUMNS: dict[str, Callable[[Record], str]] = {
+    "id": lambda record: record.id,
+    "host": lambda record: record.host,
+    "title": lambda record: record.title,
+    "language": lambda record: record.language,
+    "pointer": lambda record: record.pointer,
+    "reason": lambda record: record.reason,
+    "location": lambda record: record.location,
+    "stamp": lambda record: record.stamp,
+    "follow": lambda record: record.follow,
+}
+_TEXT_COLUMNS: dict[str, Callable[[Record], str]] = {
+    "text": lambda record: record.text,
+    "fragments": lambda record: record.fragments,
+}
 _SHARDS = 24  # for a site of middling size: enough to keep many cores busy
 
 
 def write_shard(folder: Path, records: Iterable[Record]) -> Path:
     """Store the records as one shard in `folder`. They are taken one at a time."""
-    strings: dict[str, list[str]] = {name: [] for name in (*_STRING_FIELDS, "text", "fragments")}
+    columns = _STRING_COLUMNS | _TEXT_COLUMNS
+    strings: dict[str, list[str]] = {name: [] for name in columns}
     targets, labels = Numbering(), Numbering()
     keys: list[str] = []
     numbers: list[tuple[int, ...]] = []
@@ -27,18 +44,18 @@ def write_shard(folder: Path, records: Iterable[Record]) -> Path:
     link_labels: list[Array] = [np.empty(0, np.int32)]
     link_flags = bytearray()
     for record in records:
-        for name, column in strings.items():
-            column.append(getattr(record, name))
+        for name, value_of in columns.items():
+            strings[name].append(value_of(record))
         keys += record.keys
         if record.links:
             target, label, flags = zip(*record.links, strict=True)
             link_targets.append(targets(target))
             link_labels.append(labels(label))
             link_flags.extend(flags)
-        content = digest(record.text.partition("\n")[2])  # without the page's own address
+        content = digest(without_address(record.text))
         numbers.append((record.kind, len(record.keys), len(record.links), record.checksum, content))
     kinds, key_counts, link_counts, checksums, contents = np.array(numbers, np.uint64).reshape(-1, 5).T
-    compressed = {name: string_list(strings[name]) for name in _STRING_FIELDS} | {
+    compressed = {name: string_list(strings[name]) for name in _STRING_COLUMNS} | {
         "targets": string_list(targets.strings),
         "labels": string_list(labels.strings),
         "link_target": narrow(np.concatenate(link_targets)),
@@ -53,7 +70,7 @@ def write_shard(folder: Path, records: Iterable[Record]) -> Path:
         "key_counts": narrow(key_counts),
         "link_counts": narrow(link_counts),
     }
-    for name in ("text", "fragments"):
+    for name in _TEXT_COLUMNS:
         plain |= text_store(name, strings[name])
         plain[f"{name}.records"] = narrow(offsets([len(text) for text in strings[name]]))
     return write_arrays(folder, "shard", plain | compressed, compress=compressed)
@@ -68,7 +85,7 @@ class Shard(ArrayFile):
         return len(self["kind"])
 
     def column(self, name: str) -> list[str]:
-        """One of the string fields of `Record`, for every row."""
+        """One of the string columns, for every row."""
         if name not in self._columns:
             self._columns[name] = self.strings(name)
         return self._columns[name]

@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from crawler.base.arrays import Array, changes, offsets, stable_order
-from crawler.store.records import LINK_LINE, SECTION
+from crawler.store.layout import LINK_LINE, SECTION, count_sections, lines_of, write_headings
 from indexer.analysis.tokens import BREAK, Tokens
 from indexer.format.fields import MARK_EVERY, Field
 from indexer.write.anchors import read_label
@@ -27,13 +27,13 @@ class Documents:
     def __init__(self, plan: Plan, pages: range) -> None:
         texts, repeated, sections, credited = [], bytearray(), [], []
         for page in pages:
-            text, labels = plan.text(page) or f"{SECTION}\n\n", plan.labels(page)
+            text, labels = plan.text(page) or write_headings([""]), plan.labels(page)
             anchors = list(map(read_label, labels))
-            sections.append(text.count(SECTION))
+            sections.append(count_sections(text))
             credited += _credited_sections(plan, page, [fragment for _, fragment in anchors])
-            repeated.extend(map(plan.template(page).__contains__, text.split("\n")[:-1]))
+            repeated.extend(map(plan.template(page).__contains__, lines_of(text)))
             repeated += bytes(2 * len(anchors))
-            texts.append(text + "".join([f"{SECTION}\n{words}\n" for words, _ in anchors]))
+            texts.append(text + write_headings([words for words, _ in anchors]))
         self.size = len(pages)
         self._tokenise(texts)
         self._find_units(np.array(sections), np.array(credited, np.int64))

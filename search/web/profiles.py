@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.store.records import LINK_LINE, SECTION
+from crawler.store.layout import read_sections
 from indexer.read.index import Index
 from search.links import NamedGraph, Neighbourhood, neighbourhood
 from search.web.addresses import opening
@@ -28,9 +28,7 @@ def profile(index: Index, graph: NamedGraph, page: int, limit: int) -> Profile:
 
 def stored_sections(index: Index, page: int) -> list[Section]:
     """The first stands for the page itself, with its title as the heading."""
-    sections = []
-    for number, section in enumerate(index.text(page).split(SECTION)[1:]):
-        fragment, heading, *lines = section.split("\n")
-        blocks = [line.removeprefix(LINK_LINE) for line in lines if line]
-        sections.append(Section(fragment if number else "", heading, blocks))
-    return sections
+    return [
+        Section(section.address if number else "", section.heading, section.blocks)
+        for number, section in enumerate(read_sections(index.text(page)))
+    ]

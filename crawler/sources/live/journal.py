@@ -14,7 +14,7 @@ from crawler.base.arrays import digest
 from crawler.base.errors import InlinkError
 from crawler.base.version import __version__
 from crawler.sources.source import CrawlJob
-from crawler.store.records import Kind, Record
+from crawler.store.records import Kind, Link, Record
 
 MAX_IDLE_SECONDS = 7 * 24 * 3600
 
@@ -31,17 +31,17 @@ class Journal:
         self._database = database
 
     def put(self, record: Record) -> None:
-        packed = zstandard.compress(
-            json.dumps([getattr(record, each.name) for each in fields(Record)]).encode()
-        )
+        values = {each.name: getattr(record, each.name) for each in fields(Record)}
+        packed = zstandard.compress(json.dumps(values).encode())
         self._database.execute("REPLACE INTO records VALUES (?, ?)", (record.id, packed))
 
     def get(self, url: str) -> Record | None:
         row = self._database.execute("SELECT record FROM records WHERE url = ?", (url,)).fetchone()
         if not row:
             return None
-        page_id, kind, *rest = json.loads(zstandard.decompress(row[0]))
-        return Record(page_id, Kind(kind), *rest)
+        record = Record(**json.loads(zstandard.decompress(row[0])))
+        record.kind, record.links = Kind(record.kind), list(map(Link._make, record.links))
+        return record
 
     def clear(self) -> None:
         self._database.execute("DELETE FROM records")
@@ -53,6 +53,7 @@ def open_journal(job: CrawlJob, start: str) -> Iterator[Journal]:
     # The limits and the delay are left out: they decide what is fetched, but not what is made of it.
     terms = (
         __version__,
+        [each.name for each in fields(Record)],
         start,
         job.options.include,
         job.options.exclude,

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from crawler import urls
 from crawler.base.arrays import digest
-from crawler.store.records import FRAGMENT, Record
+from crawler.store.layout import read_label, without_address
+from crawler.store.records import Record
 
 MAX_COPIES = 20  # at one path, under different queries
 MAX_LOOKALIKES = 1000
@@ -47,7 +48,7 @@ class Likeness(NamedTuple):
 
 def likeness(record: Record) -> Likeness:
     # Of a noindex page, only the links are left.
-    text = record.text.partition("\n")[2] or " ".join(link[1].partition(FRAGMENT)[0] for link in record.links)
+    text = without_address(record.text) or " ".join(read_label(link.label)[0] for link in record.links)
     words = set(_WORD.findall(" ".join(set(text.lower().split()))))
     words -= _DATE_WORDS.union(_WORD.findall(urls.key(record.id).lower()))
     wording = " ".join(sorted(word for word in words if not word[0].isdigit()))

@@ -9,7 +9,8 @@ from helpers import ids, link, page
 
 from crawler.extract.content import Capture, read
 from crawler.extract.media import Media
-from crawler.store.records import FRAGMENT, NAVIGATION, NOFOLLOW, Kind
+from crawler.store.layout import read_label
+from crawler.store.records import NAVIGATION, NOFOLLOW, Kind
 from crawler.urls import Place
 
 URL = "http://site.example/a/b/page.html"
@@ -117,7 +118,7 @@ def test_a_link_has_its_target_fragment_text_and_flags():
         <a href="mailto:a@b.example">mail</a> <a href="#own">own</a>
         <a href="javascript:go()">script</a> <a href="http://[broken/">broken</a>"""
     assert {
-        (target, *label.split(FRAGMENT), flags) for target, label, flags in record_of(page("", body)).links
+        (each.target, *read_label(each.label), each.flags) for each in record_of(page("", body)).links
     } == {
         ("site.example/", "Home", "", NAVIGATION),
         ("site.example/a/x.html", "two words", "Top%20Part", 0),
@@ -154,7 +155,7 @@ def test_links_agree_with_beautiful_soup(seed):
         )  # urljoin keeps ".." after a host
         target = parts.netloc + unquote(path) + (f"?{parts.query}" if parts.query else "")
         expected.add((target, " ".join(anchor.get_text().split()), parts.fragment))
-    assert {(target, *label.split(FRAGMENT)) for target, label, _ in record_of(html).links} == expected
+    assert {(each.target, *read_label(each.label)) for each in record_of(html).links} == expected
 
 
 @pytest.mark.parametrize("seed", range(40))
