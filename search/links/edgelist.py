@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ from crawler.base.textfile import numbered_lines
 FORMULA = re.compile(r"'*[=+\-@]")
 
 _SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", " ": "a space"}
-_SAMPLE = 1000  # lines that decide the separator
+_UNMISTAKABLE = re.compile("[\t,;]")
+_FOREIGN_SEPARATOR = re.compile(r"[-=]+>|[|→]|(?<=\d):(?=\d)")
+_SAMPLE = 1000  # links that decide the separator
 _HEADER_WITHIN = 6  # lines, for there may be a title above it
 _SOURCE = re.compile(r"(?:source|src|from)(?:[ _-]?(?:id|node|node_?id|page|url))?", re.IGNORECASE)
 _TARGET = re.compile(
@@ -47,25 +50,27 @@ def read_edge_list(path: Path) -> EdgeList:
         for number, text in numbered_lines(path, keep_tabs=True)
         if not text.startswith("% ")
     ]
-    votes = Counter(_separator_of(line.text) for line in lines[:_SAMPLE])
-    separator, columns, lines = _after_header(lines, max(_SEPARATORS, key=votes.__getitem__))
+    separator, columns, lines = _after_header(lines, _usual_separator(lines))
     rows = list(_rows(path, lines, separator, columns))
     linked = {name for names in rows if len(names) == 2 for name in names}
     in_names = {other for other in _SEPARATORS if any(other in name for name in linked)}
+    pages = linked.union(names[0] for names in rows)
     # Typed files mix their separators, but `New York` may well be one page.
     for line, names in zip(lines, rows, strict=True):
         if len(names) == 2 or names[0] in linked or line.text.endswith((separator, '"')):
             continue
         if other := _separator_of(line.text):
             parts = _names(line.text, other)
-            is_like_link = " " not in line.text or not linked.isdisjoint(parts)
+            is_like_link = " " not in line.text or not pages.isdisjoint(parts) or _are_numbers(parts)
             if other not in in_names and is_like_link and len(parts) == 2:
                 names[:] = parts
-            elif linked.issuperset(parts[:2]):
+            elif pages.issuperset(parts[:2]) or _are_numbers(parts):
                 raise InlinkError(
                     f"{path}, line {line.number}: {names[0]} may be a page or a link; "
                     f"put it in quotes, or give two names with {_SEPARATORS[separator]} between them"
                 )
+    if not any(len(names) == 2 for names in rows):
+        _refuse_other_layouts(path, lines)
     return _numbered(rows)
 
 
@@ -122,6 +127,31 @@ def _separator_of(text: str) -> str | None:
     counts = {each: len(_names(text, each)) for each in _SEPARATORS}
     splitting = [each for each in counts if counts[each] > 1]
     return min(splitting, key=lambda each: (each == " ", counts[each] > 2), default=None)
+
+
+def _usual_separator(lines: list[_Line]) -> str:
+    """By a vote of the first links. Any number of pages may be named before them, even with spaces."""
+    start, earlier = 0, set[str]()
+    for place, line in enumerate(lines):
+        if len(cells := _UNMISTAKABLE.split(line.text)) > 1 and not earlier.isdisjoint(map(str.strip, cells)):
+            start = place
+            break
+        earlier.add(line.text)
+    votes = Counter(islice(filter(None, (_separator_of(line.text) for line in lines[start:])), _SAMPLE))
+    return max(_SEPARATORS, key=votes.__getitem__)
+
+
+def _are_numbers(parts: list[str]) -> bool:
+    return all(map(str.isdecimal, parts[:2]))
+
+
+def _refuse_other_layouts(path: Path, lines: list[_Line]) -> None:
+    """A list without one link is more likely written with a separator that is not ours."""
+    for line in lines:
+        if sign := _FOREIGN_SEPARATOR.search(line.text):
+            raise InlinkError(
+                f"{path}, line {line.number}: {sign[0]} does not part two names; use a tab or a comma"
+            )
 
 
 def _after_header(lines: list[_Line], separator: str) -> tuple[str, list[int], list[_Line]]:

@@ -62,6 +62,15 @@ def test_names_keep_their_punctuation(content, links, alone):
     assert read(content) == (links, alone)
 
 
+@pytest.mark.parametrize(
+    ("name", "separator"), [("{}", " "), ("{}", ","), ("Page {}", "\t"), ("Page {}", ";")]
+)
+def test_a_list_may_name_its_pages_first(name, separator):
+    pages = [name.format(number) for number in range(3000)]
+    links = {(page, pages[0]) for page in pages[1:300]}
+    assert read("\n".join([*pages, *map(separator.join, links)])) == (links, set(pages[300:]))
+
+
 def test_pages_are_in_natural_order_and_the_first_named_is_the_entry():
     graph = NamedGraph.of_edge_list(edge_file("p10,p2\np2,p1\n"))
     assert (graph.ids, graph.entries.tolist()) == (["p1", "p2", "p10"], [2])
@@ -79,6 +88,9 @@ def test_pages_are_in_natural_order_and_the_first_named_is_the_entry():
         ("a\tb\n\tc\n", "line 2: the source is missing"),
         ("a,b\nx y,a\na b\n", "line 3: a b may be a page or a link"),
         ("a,b\na b 1\n", "line 2: a b 1 may be a page or a link"),
+        ("1,2\n3 4 0.5\n", "line 2: 3 4 0.5 may be a page or a link"),
+        ("a\na->b\n", "line 2: -> does not part two names"),
+        ("a|b\n", r"line 1: \| does not part two names"),
         (b"PK\3\4\0\0", "not a text file"),
     ],
 )
