@@ -20,7 +20,7 @@ _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|xhtml|shtml|php|asp
 _HOST_FOLDER = re.compile(r"(localhost|\d+(?:\.\d+){3}|(?:[\w-]+\.)+[^\W\d_][^\W_]+?)(?:[:+_](\d{2,5}))?")
 _SAVED_QUERY = re.compile(r"(?:%3F|@(?=[^/]*=))[^/]*$")  # in a file's name
 _SPACE = re.compile(r"[\s\0]")
-_WGET_NAME_LENGTH = 236
+_WGET_NAME_BYTES = 236
 
 
 def join(base: str, href: str) -> str | None:
@@ -76,8 +76,8 @@ def fallback_keys(target: str) -> list[str]:
     for missed in target.split("\n"):
         keys.append(missed[4:] if missed.startswith("www.") else f"www.{missed}")
         folder, _, name = missed.rpartition("/")
-        if len(name) > _WGET_NAME_LENGTH:
-            keys.append(f"{folder}/{name[:_WGET_NAME_LENGTH]}")
+        if len(whole := name.encode()) > _WGET_NAME_BYTES:  # it may cut a character in two
+            keys.append(f"{folder}/{whole[:_WGET_NAME_BYTES].decode(errors='backslashreplace')}")
     return keys
 
 

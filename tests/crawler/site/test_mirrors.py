@@ -50,6 +50,7 @@ def skipped(engine):
         ("a.html", "list/?page=2", "list/index.html@page=2"),
         ("a.html", "v1.2", "v1.2"),
         ("a.html", "n" * 250, "n" * 236),
+        ("a.html", "é" * 125, "é" * 118),
         ("one.example/a.html", "/t.html", "one.example/t.html"),
         ("one.example/a.html", "../../t.html", "one.example/t.html"),
         ("one.example/a.html", "https://two.example/t.html", "two.example/t.html"),
