@@ -6,9 +6,9 @@ from crawler import urls
 from crawler.base.errors import Refused
 from crawler.extract import content
 from crawler.extract.media import HEAD_BYTES, Media, sniff
-from crawler.sources.bodies import decode_body
+from crawler.sources.bodies import CUT_SHORT, decode_body
 from crawler.sources.walk import display_name
-from crawler.store.records import Record
+from crawler.store.records import Kind, Record
 from crawler.urls import Place
 
 PIECE_BYTES = 2**17  # in which to read a body
@@ -17,6 +17,7 @@ MALFORMED = "malformed reply"
 _PEEK_BYTES = 4 * HEAD_BYTES  # as sent: enough to decode a head from
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WHOLE = (200, 201, 202, 203)
+_ABOUT_THE_PAGE = ("x-robots-tag", "content-language", "refresh")
 
 
 class Response:
@@ -30,6 +31,7 @@ class Response:
             self.headers.setdefault(name.decode("latin-1").lower(), []).append(text)
         self.codings = " ".join(self.headers.get("content-encoding", []))
         self.raw = bytearray()
+        self.is_cut = False  # whether the body is known to lack its end
         self._media: Media | None = None
 
     def header(self, name: str) -> str:
@@ -54,18 +56,28 @@ class Response:
         self.raw += piece
         try:
             return len(self.raw) < _PEEK_BYTES or (self.media in wanted and self._size <= self.media.limit)
-        except Refused:  # `capture` will say so
-            return False
+        except Refused:  # Zstandard gives nothing before its first block is whole. Else `capture` will say so
+            return len(self.raw) < 2 * PIECE_BYTES
+
+    def revise(self, later: "Response") -> None:
+        """Take on what a later reply with the same body says about the page. A 304 has only the changes."""
+        for name in _ABOUT_THE_PAGE:
+            if name in later.headers or later.status != 304:
+                self.headers[name] = later.headers.get(name, [""])
+
+    @property
+    def declared_size(self) -> int:
+        declared = self.header("content-length")
+        return int(declared) if declared.isdecimal() and len(declared) < 20 else 0
 
     @property
     def _size(self) -> int:
-        declared = self.header("content-length")
-        return max(len(self.raw), int(declared) if declared.isdecimal() and len(declared) < 20 else 0)
+        return max(len(self.raw), self.declared_size)
 
     @property
     def media(self) -> Media:
         if self._media is None:
-            head = decode_body(bytes(self.raw), self.codings, HEAD_BYTES, whole=False)
+            head = decode_body(bytes(self.raw), self.codings, HEAD_BYTES).data
             self._media = sniff(head, self.url.partition("?")[0], self.header("content-type"))
         return self._media
 
@@ -74,7 +86,8 @@ class Response:
         body = b""
         if self.media is not Media.OTHER:
             self.media.check_size(self._size)
-            body = decode_body(bytes(self.raw), self.codings, self.media.limit + 1)
+            body, ended = decode_body(bytes(self.raw), self.codings, self.media.limit + 1)
+            self.is_cut |= not ended
         content_type, language = self.header("content-type") or None, self.header("content-language")
         robots = "\n".join(self.headers.get("x-robots-tag", []))
         return content.Capture(self.url, Place(self.url), self.media, body, content_type, robots, language)
@@ -83,10 +96,15 @@ class Response:
         """As `content.read`, for any status."""
         if destination := self.destination:
             return content.redirect(self.url, Place(self.url), destination), [destination]
+        if not self.ok:
+            return skipped_url(self.url, self.reason), []
         try:
-            return content.read(self.capture()) if self.ok else (skipped_url(self.url, self.reason), [])
+            record, follow = content.read(self.capture())
         except Refused as refusal:
             return skipped_url(self.url, str(refusal)), []
+        if self.is_cut and record.kind <= Kind.DOCUMENT:
+            record.reason = CUT_SHORT
+        return record, follow
 
 
 def skipped_url(url: str, reason: str) -> Record:

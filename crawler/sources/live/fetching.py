@@ -18,6 +18,9 @@ ATTEMPTS = 3
 FIRST_BACKOFF = 0.5  # seconds; it doubles
 PATIENCE = 20.0  # seconds of silence
 MIN_BYTES_PER_SECOND = 2**13  # so that a trickle ends too
+MAX_HEADERS = 1000
+
+BAD_CERTIFICATE = "certificate not accepted"
 
 _REDIRECTS_OF_A_FILE = 5
 _OVERLOADED = (429, 503)
@@ -25,7 +28,7 @@ _OWN_HEADERS = {"user-agent": f"{AGENT}/{__version__}", "accept-encoding": "gzip
 _REASONS = (
     (TimeoutError, "timed out"),
     (aiohttp.ClientConnectorDNSError, "host not found"),
-    (aiohttp.ClientSSLError, "TLS certificate or handshake failed"),
+    (aiohttp.ClientSSLError, "TLS handshake failed"),
     (aiohttp.ClientConnectorError, "could not connect"),
     (aiohttp.ClientResponseError, MALFORMED),
     (Exception, "connection dropped"),
@@ -42,6 +45,7 @@ def open_session() -> aiohttp.ClientSession:
         auto_decompress=False,
         timeout=aiohttp.ClientTimeout(),
         max_field_size=2**16,  # for long Content-Security-Policy headers
+        max_headers=MAX_HEADERS,
     )
 
 
@@ -62,6 +66,9 @@ class Fetcher:
             try:
                 async with self.pacer.turn():
                     response = await self._request(url, headers, take)
+            except aiohttp.ClientConnectorCertificateError as error:  # no other attempt would fare better
+                fault = getattr(error.certificate_error, "verify_message", "unknown").rstrip(".")
+                raise Failure(f"{BAD_CERTIFICATE}: {fault}") from None
             except (aiohttp.ClientError, OSError, UnicodeError) as error:  # whose text may quote a secret
                 reason = next(reason for kind, reason in _REASONS if isinstance(error, kind))
                 strained = True
@@ -106,7 +113,7 @@ class Fetcher:
         for _ in range(1 + _REDIRECTS_OF_A_FILE):
             response = await self.get(url, take)
             if response.ok:
-                return decode_body(bytes(response.raw), response.codings, size, whole=False)
+                return decode_body(bytes(response.raw), response.codings, size).data
             if not response.destination or not (onward := permitted(response.destination)):
                 break
             url = onward

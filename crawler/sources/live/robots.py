@@ -1,5 +1,7 @@
 """A host's robots.txt, as RFC 9309 has it."""
 
+import math
+
 from protego import Protego
 
 from crawler.base.errors import Refused
@@ -16,7 +18,8 @@ class Robots:
         self.failure = failure  # why the file could not be read, in which case nothing may be requested
         self._rules = Protego.parse(text.decode("utf-8-sig", "replace"))
         self.sitemaps = list(self._rules.sitemaps)
-        self.delay = self._rules.crawl_delay(AGENT) or 0.0
+        delay = self._rules.crawl_delay(AGENT) or 0.0
+        self.delay = delay if math.isfinite(delay) else 0.0
 
     def allows(self, url: str) -> bool:
         return self._rules.can_fetch(url, AGENT)

@@ -1,5 +1,6 @@
 """The URLs that a site lists in its sitemaps."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -17,6 +18,9 @@ from crawler.store.records import Skip
 
 MAX_SITEMAPS = 1000
 _MAX_BYTES = 50 * 2**20  # the protocol's own limit
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!(?:amp|apos|quot|lt|gt|#\d+|#x[0-9A-Fa-f]+);)", re.DOTALL
+)
 
 
 class Sitemaps:
@@ -54,7 +58,7 @@ class Sitemaps:
         body = await self._fetcher.get_file(url, _MAX_BYTES, self._permitted)
         if body is None:
             raise Refused("missing")
-        return decode_body(body, "gzip", _MAX_BYTES, whole=False)  # in case it is a .gz file
+        return decode_body(body, "gzip", _MAX_BYTES).data  # in case it is a .gz file
 
     def _permitted(self, url: str) -> str | None:
         own = self._scope.on_host(url)
@@ -62,17 +66,23 @@ class Sitemaps:
 
 
 def _entries(sitemap: str, body: bytes) -> Iterator[tuple[bool, str]]:
-    """Each URL in an XML or plain-text sitemap, and whether it is that of another sitemap."""
+    """Each URL in an XML, RSS, Atom or plain-text sitemap, and whether it is that of another sitemap."""
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if not body.startswith(b"<"):
         lines = (urls.normalise(line.decode(errors="replace")) for line in BytesIO(body))
         yield from ((False, url) for url in lines if url)
         return
-    entries = etree.iterparse(
-        BytesIO(body), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
-    )
+    body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)  # or the parser would lose the rest
+    tags = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+    entries = etree.iterparse(BytesIO(body), tag=tags, recover=True, resolve_entities=False)
     with suppress(etree.XMLSyntaxError):  # what came before the fault still holds
         for _, entry in entries:
-            if (href := entry.findtext("{*}loc")) and (url := urls.join(sitemap, href)):
+            if (href := _address_in(entry)) and (url := urls.join(sitemap, href)):
                 yield entry.tag.endswith("sitemap"), url
             entry.clear()
+
+
+def _address_in(entry: etree._Element) -> str:
+    """A sitemap has it in `loc`, RSS in `link`, and Atom in the `href` of a `link`."""
+    links = (link for link in entry.iterchildren("{*}link") if link.get("rel", "alternate") == "alternate")
+    return str(entry.findtext("{*}loc") or next((link.get("href") or link.text or "" for link in links), ""))

@@ -12,6 +12,7 @@ from crawler.base.arrays import digest
 from crawler.base.errors import Refused
 from crawler.extract import content
 from crawler.extract.media import Media
+from crawler.sources.bodies import CUT_SHORT
 from crawler.sources.live import logins
 from crawler.sources.live.fetching import Fetcher
 from crawler.sources.live.journal import Journal
@@ -63,6 +64,7 @@ class Visitor:
     ) -> None:
         self.fetcher, self.previous = fetcher, previous
         self._journal, self._parser, self._options = journal, parser, options
+        self.expected_pages = len(previous) or options.max_pages
         self._sparse = wasteful_shards(previous.values())
         self._bodies_in_memory = asyncio.Semaphore(CONNECTIONS + 2)
         # Shards are in the order of the crawl that wrote them, so few are needed at a time.
@@ -114,9 +116,12 @@ class Visitor:
             raise Failure(denial)
         if reusable and response.status == 304:
             return _unchanged(reusable, reusable.stamp)
-        return await asyncio.get_running_loop().run_in_executor(
+        record = await asyncio.get_running_loop().run_in_executor(
             self._parser, _read, response, reusable, included
         )
+        if record.reason == CUT_SHORT and old and not old.shard.column("reason")[old.row]:
+            raise Failure(CUT_SHORT)  # a whole copy is worth more
+        return record
 
 
 def _of(record: Record) -> Visit:

@@ -17,10 +17,16 @@ from crawler.base.arrayfile import string_table, write_arrays
 from crawler.base.arrays import digest
 from crawler.sources.responses import Response, glob_path
 from crawler.sources.source import CrawlOptions
-from crawler.sources.warc.archive import Archive, GzippedWhole, pieces_of, response_of
+from crawler.sources.warc.archive import Archive, NeedsCopy, field, pieces_of, response_of
+from crawler.sources.warc.requests import Requests
 from crawler.store.records import GONE
 
-_CAPTURES = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.revisit)
+_CAPTURES = (
+    WarcRecordType.response,
+    WarcRecordType.resource,
+    WarcRecordType.revisit,
+    WarcRecordType.continuation,
+)
 _MAX_COST = 2**22  # of a body, in bytes: a larger one is seldom a page
 
 
@@ -33,12 +39,21 @@ class Worth(IntEnum):
     ANSWER = 3
 
 
+class Flaw(IntEnum):
+    """Why a capture is no page, whatever it holds."""
+
+    NONE = 0
+    NOT_GET = 1
+    CONTINUATION = 2
+
+
 class Row(NamedTuple):
     """A capture, as 64-bit numbers. Text is reduced to its digest, and 0 stands for none."""
 
     url: int
     date: int
     worth: int
+    flaw: int
     has_body: int
     size: int
     checksum: int  # of all that its record is made from
@@ -67,36 +82,46 @@ def list_captures(task: ListingTask) -> Listing:
     archive = Archive(task.warc)
     try:
         return _list(archive, task)
-    except GzippedWhole:
-        return _list(archive.unpacked(task.output), task)
+    except NeedsCopy:
+        return _list(archive.copied(task.output), task)
 
 
 def _list(archive: Archive, task: ListingTask) -> Listing:
-    numbers, addresses, first_page = array("Q"), [], ""
-    for offset, capture in archive.read(partial(_examine, task.options)):
+    numbers, addresses, requests = array("Q"), [], Requests()
+    is_html = bytearray()
+    for offset, capture in archive.read(partial(_examine, task.options, requests)):
         if capture:
             response, row = capture
             numbers.extend((offset, *row))
             addresses.append(response.url)
-            if not first_page and row.has_body and "html" in (response.header("content-type") or "html"):
-                first_page = response.url
+            is_html.append(bool(row.has_body) and "html" in (response.header("content-type") or "html"))
     names = ("offset", *Row._fields)
     columns = dict(zip(names, np.array(numbers, np.uint64).reshape(-1, len(names)).T, strict=True))
+    columns["flaw"][requests.replies_to_other_methods()] = Flaw.NOT_GET
+    pages = np.flatnonzero(np.frombuffer(is_html, np.bool_) & (columns["flaw"] == Flaw.NONE))
     table = write_arrays(task.output, "captures", columns | string_table("urls", addresses))
-    return Listing(table, archive.path, archive.damaged, first_page)
+    return Listing(table, archive.path, archive.damaged, addresses[pages[0]] if len(pages) else "")
 
 
-def _examine(options: CrawlOptions, record: WarcRecord) -> tuple[Response, Row] | None:
-    header = partial(_header, record)
+def _examine(options: CrawlOptions, requests: Requests, record: WarcRecord) -> tuple[Response, Row] | None:
+    header = partial(field, record)
     url = record.record_type in _CAPTURES and urls.normalise(header("WARC-Target-URI"))
-    response = response_of(record, url) if url and url.startswith("http") else None
+    is_continuation = record.record_type == WarcRecordType.continuation
+    response = None
+    if record.record_type == WarcRecordType.request:
+        requests.add_request(record)
+    elif url and url.startswith("http"):
+        segment = f"{url}#segment={header('WARC-Segment-Number')}"
+        response = Response(segment, 0, []) if is_continuation else response_of(record, url)
     checksum = xxh3_64()
     for piece in pieces_of(record):
         checksum.update(piece)
     if not response:
         return None
+    requests.add_reply(record)
     url, worth = response.url, _worth(record, response)
-    checksum.update(f"{url} {options.allows(glob_path(url))} {response.status} {response.headers}".encode())
+    terms = url, options.allows(glob_path(url)), response.status, response.headers, response.is_cut
+    checksum.update(ascii(terms).encode())
     if worth is Worth.REVISIT:
         record_id, date = header("WARC-Refers-To"), _date(header("WARC-Refers-To-Date"))
         named_url = urls.normalise(header("WARC-Refers-To-Target-URI")) or ""
@@ -106,6 +131,7 @@ def _examine(options: CrawlOptions, record: WarcRecord) -> tuple[Response, Row] 
         digest(url),
         _date(header("WARC-Date")),
         worth,
+        Flaw.CONTINUATION if is_continuation else Flaw.NONE,
         response.ok and worth > Worth.FAILURE,
         min(record.content_length, _MAX_COST),
         checksum.intdigest(),
@@ -124,13 +150,9 @@ def _worth(record: WarcRecord, response: Response) -> Worth:
     if record.record_type == WarcRecordType.revisit and (response.ok or response.status == 304):
         return Worth.REVISIT
     if response.ok:  # the answer to a HEAD request has no body
-        return Worth.PART if "WARC-Truncated" in record.headers or not record.content_length else Worth.ANSWER
+        return Worth.PART if response.is_cut or not record.content_length else Worth.ANSWER
     moved = response.destination not in (None, response.url)
     return Worth.ANSWER if moved or response.reason in GONE else Worth.FAILURE
-
-
-def _header(record: WarcRecord, name: str) -> str:
-    return (record.headers.get(name) or "").strip("<> ")  # wget puts URLs in angle brackets
 
 
 def _date(text: str) -> int:

@@ -9,15 +9,19 @@ from pathlib import Path
 from typing import BinaryIO
 
 from crawler.base.arrayfile import ArrayFile, StringTable
-from crawler.sources.responses import glob_path, skipped_url
+from crawler.sources.responses import Response, glob_path, skipped_url
 from crawler.sources.source import EXCLUDED, CrawlOptions
 from crawler.sources.warc.archive import DAMAGE, pieces_of, records_from, response_of
 from crawler.sources.warc.choice import LOST
-from crawler.sources.warc.listing import Listing
+from crawler.sources.warc.listing import Flaw, Listing
 from crawler.store.records import Record
 from crawler.store.shards import write_shard
 
-_COLUMNS = ("body_file", "offset", "file", "row", "checksum")
+_COLUMNS = ("body_file", "offset", "file", "row", "own_offset", "flaw", "checksum")
+_FLAWS = {
+    Flaw.NOT_GET: "reply to a request other than GET",
+    Flaw.CONTINUATION: "continuation of a segmented WARC record",
+}
 
 
 @dataclass(frozen=True)
@@ -46,25 +50,40 @@ def _records(batch: Batch) -> Iterator[Record]:
     rows = zip(*(chosen[name][batch.start : batch.stop].tolist() for name in _COLUMNS), strict=True)
     for body_file, captures in groupby(rows, itemgetter(0)):
         with batch.listings[max(body_file, 0)].warc.open("rb", buffering=0) as warc:
-            for _, offset, file, row, checksum in captures:
+            for _, offset, file, row, own_offset, flaw, checksum in captures:
                 url = urls_in(file)[row]
                 if not batch.options.allows(glob_path(url)):
                     record = skipped_url(url, EXCLUDED)
+                elif flaw:
+                    record = skipped_url(url, _FLAWS[flaw])
                 elif body_file == LOST:
                     record = skipped_url(url, "revisit of a capture that is not in the files")
                 else:
-                    record = _read(warc, offset, url)
+                    is_revisit = (file, own_offset) != (body_file, offset)
+                    record = _read(
+                        warc, offset, url, (batch.listings[file].warc, own_offset) if is_revisit else None
+                    )
                 record.stamp = stamp_of(checksum)
                 yield record
 
 
-def _read(warc: BinaryIO, offset: int, url: str) -> Record:
+def _read(warc: BinaryIO, offset: int, url: str, revisit: tuple[Path, int] | None) -> Record:
     try:
         stored = next(records_from(warc, offset))
         response = response_of(stored, url)
         for piece in pieces_of(stored):
             if not response.take(piece):
                 break
+        if revisit:
+            _revise(response, *revisit)
     except (*DAMAGE, StopIteration):
         return skipped_url(url, "damaged WARC record")
     return response.record()[0]
+
+
+def _revise(original: Response, warc: Path, offset: int) -> None:
+    """A revisit has its original's body, but its own headers, if it has any."""
+    with warc.open("rb", buffering=0) as file:
+        revisit = next(records_from(file, offset))
+        if revisit.content_length:
+            original.revise(response_of(revisit, original.url))

@@ -104,6 +104,29 @@ def test_sitemaps_of_every_form_lead_to_pages_that_no_link_does():
     assert engine.skips == {"/none.xml": "sitemap not read (missing)"}
 
 
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "<urlset><url><loc>/x?q=1&r</loc></url><url><loc>/a?b=1&amp;c=2</loc></url></urlset>",
+        "<urlset><url><loc>/a?b=1&c=2</loc></url></urlset>",
+        "<urlset><url><loc><![CDATA[/a?b=1&c=2]]></loc></url></urlset>",
+        "<rss><channel><link>/no</link><item><title>A&nbsp;B</title><link>/a?b=1&#38;c=2</link></item></channel></rss>",
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/no"/>'
+        '<link href="/a?b=1&amp;c=2"/></entry></feed>',
+    ],
+)
+def test_a_sitemap_may_be_a_feed_or_have_a_bare_ampersand(listing):
+    with serving(
+        {"/": page("Front"), "/sitemap.xml": listing, "/a?b=1&c=2": page("A"), "/no": page("No")}
+    ) as site:
+        assert site.crawl().pages == {"/", "/a?b=1&c=2"}
+
+
+def test_a_reply_may_have_a_thousand_headers():
+    with serving({"/": Reply(page("Front"), headers={f"X-{number}": "1" for number in range(990)})}) as site:
+        assert site.crawl().pages == {"/"}
+
+
 def test_nofollow_and_noindex_are_obeyed_in_pages_and_headers():
     routes = {
         "/": page("Front", link("hidden") + '<a rel="nofollow" href="never">x</a>'),
@@ -172,8 +195,9 @@ def test_compressed_pages_are_read_in_the_charset_of_their_header(coding, pack):
     }
     with serving(routes) as site:
         engine = site.crawl()
-    assert ids(engine, "привет") == [f"{site.url}/whole"]
-    assert engine.skips == {"/cut": "damaged compression"}
+        assert ids(engine, "привет") == [f"{site.url}/whole"] and f"{site.url}/cut" in ids(engine, "long")
+        site.routes["/whole"] = routes["/cut"]
+        assert ids(site.crawl(), "привет") == [f"{site.url}/whole"]  # the stored copy is the better one
 
 
 def test_a_text_file_is_read_but_a_download_is_known_by_its_anchors_and_left_unfetched():

@@ -4,6 +4,8 @@ import asyncio
 import datetime
 import json
 import os
+import shutil
+import ssl
 import subprocess
 import sys
 import threading
@@ -110,6 +112,32 @@ def test_crawl_delay_and_retry_after_are_waited_for(fake_clock):
         site.crawl()
     assert list(site.asked.items()) == [("/robots.txt", 1), ("/", 2), ("/sitemap.xml", 1)]
     assert fake_clock.now == 7 + 100 + 7
+
+
+def test_a_long_crawl_delay_is_announced_before_the_wait():
+    with serving({"/robots.txt": "User-agent: *\nCrawl-delay: 600", "/": page("Front")}) as site:
+        command = [*COMMAND, "crawl", site.url, "--max-pages", "30", "--processes", "1"]
+        with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True) as process:
+            note = process.stderr.readline()
+            process.kill()
+    assert "10 minutes between requests" in note and "30 pages will take 5 hours" in note
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_an_unknown_certificate_gets_a_remedy_that_works(monkeypatch):
+    making = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out own.pem -subj /CN=x"
+    )
+    subprocess.run(["openssl", *making.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("own.pem", "key")
+    with serving({"/": page("Front")}) as site:
+        site.get_request = lambda: (context.wrap_socket(site.socket.accept()[0], server_side=True), ("", 0))
+        url = site.url.replace("http", "https")
+        line = refusal("crawl", url)
+        assert "certificate not accepted: self" in line and "SSL_CERT_FILE" in line
+        monkeypatch.setenv("SSL_CERT_FILE", "own.pem")
+        assert "Indexed 1 page" in inlink("crawl", url, "--delay", 0).stdout
 
 
 def test_retry_after_may_be_a_date_or_nonsense():

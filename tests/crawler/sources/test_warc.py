@@ -154,6 +154,83 @@ def test_a_revisit_takes_its_body_from_another_url_in_another_file(reference):
     assert engine.skips == {"/third": "revisit of a capture that is not in the files"}
 
 
+@pytest.mark.parametrize("method", ["POST", "OPTIONS", "HEAD"])
+@pytest.mark.parametrize("pairing", ["request names reply", "reply names request", "reply first", "no names"])
+def test_only_the_reply_to_a_get_is_the_page(method, pairing):
+    def exchange(method, path, title, year):
+        own, other = f"<urn:request:{path}{year}>", f"<urn:reply:{path}{year}>"
+        to_reply = {"Concurrent_To": other} if pairing in ("request names reply", "reply first") else {}
+        to_request = {"Concurrent_To": own} if pairing == "reply names request" else {}
+        line = f"{method} {path} HTTP/1.1\r\n\r\n".encode()
+        pair = [
+            record("request", path, line, year, Record_ID=own, **to_reply),
+            response(path, page(title), year=year, Record_ID=other, **to_request),
+        ]
+        return b"".join(pair[::-1] if pairing == "reply first" else pair)
+
+    exchanges = [
+        (method, "/form", "Thanks", 2019),
+        ("GET", "/a", "Page", 2020),
+        (method, "/a", "Other", 2021),
+    ]
+    engine = build({"a.warc": b"".join(exchange(*each) for each in exchanges)})
+    assert (titles(engine), engine.skips) == ({"/a": "Page"}, {"/form": "reply to a request other than GET"})
+
+
+@pytest.mark.parametrize(
+    ("http", "pack"),
+    [
+        ("Content-Length: 9999999", bytes),
+        ("Transfer-Encoding: chunked", chunked),
+        ("Content-Encoding: gzip", gzip.compress),
+        ("Content-Encoding: deflate", zlib.compress),
+        ("Content-Encoding: br", lambda body: brotli.compress(body, quality=1)),
+        ("Content-Encoding: zstd", zstandard.compress),
+    ],
+)
+def test_a_truncated_body_gives_what_it_has_and_says_so(http, pack):
+    body = pack(page("Long", f"quince <!-- {filler(0, 200_000)} --> medlar").encode())
+    for engine in build({"a.warc": response("/", body[:-20_000], http=f"{http}\r\n")}), build({}):
+        assert ids(engine, "quince") and not ids(engine, "medlar")
+
+
+def test_a_segmented_record_gives_its_first_part_and_counts_the_others():
+    first = response("/", "<p>quince", Record_ID="<urn:1>", Segment_Number=1)
+    second = record("continuation", "/", b" medlar", Segment_Origin_ID="<urn:1>", Segment_Number=2)
+    engine = build({"a.warc": first + second})
+    assert ids(engine, "quince") and engine.skips == {
+        "/#segment=2": "continuation of a segmented WARC record"
+    }
+
+
+@pytest.mark.parametrize("name", PACKINGS)
+def test_interim_replies_and_the_case_of_field_names_make_no_difference(name):
+    hints = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n"
+    records = [
+        record("response", "/hints", hints + b"HTTP/1.1 200 OK\r\n\r\n<title>Hints</title>"),
+        *(each.replace(b"Content-Length", b"content-length") for each in numbered(300)),
+        response("/type", page("Type")).replace(b"WARC-Type", b"warc-type"),
+    ]
+    engine = build({name: PACKINGS[name](records)})
+    assert len(engine.pages) == len(records) and not engine.report.warnings
+
+
+@pytest.mark.parametrize(
+    ("before", "status", "after", "is_listed"),
+    [
+        ("noindex", 200, "", True),
+        ("noindex", 304, "", False),
+        ("", 200, "noindex", False),
+        ("", 304, "noindex", False),
+    ],
+)
+def test_a_revisit_has_its_own_headers(before, status, after, is_listed):
+    first, later = (f"X-Robots-Tag: {tag}\r\n" if tag else "" for tag in (before, after))
+    original = response("/a", page("A"), http=first, Payload_Digest="sha1:A")
+    revisit = response("/a", "", status, later, "revisit", year=2021, Payload_Digest="sha1:A")
+    assert ("/a" in build({"a.warc": response("/", page("Front")) + original + revisit}).pages) == is_listed
+
+
 @pytest.mark.parametrize("name", PACKINGS)
 @pytest.mark.parametrize("kept", [30, 90, 170, 400])  # bytes of the last record
 def test_a_file_cut_short_gives_its_whole_records_and_a_warning(name, kept):
