@@ -20,8 +20,8 @@ class LinkScores:
     iterations: int
     trusted: Array  # the pages that trust flows from
     trust: Array
-    voice: Array
-    standing: Array
+    anchor_weight: Array
+    prior: Array
 
 
 def site_graph(site: Site) -> Graph:
@@ -48,5 +48,5 @@ def link_scores(graph: Graph, teleport: float, trusted: list[int]) -> LinkScores
     pages = np.array(trusted, np.int64)
     believed = trust(graph, teleport, pages)
     return LinkScores(
-        plain.scores, plain.iterations, pages, believed.scores, believed.voice, believed.standing
+        plain.scores, plain.iterations, pages, believed.scores, believed.anchor_weight, believed.prior
     )

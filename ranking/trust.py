@@ -2,7 +2,7 @@
 
 Trust is PageRank whose teleport goes to the trusted pages. That alone starves a link farm that
 nobody links to. But one honest link lets some trust in, and a farm that passes it round in circles
-holds up to 1 / teleport times as much. So a page's *voice* is also capped by the trust that
+holds up to 1 / teleport times as much. So a page's *anchor weight* is also capped by the trust that
 reaches it on shortest paths, where no circle can add anything.
 """
 
@@ -16,14 +16,14 @@ from ranking.pagerank import pagerank
 
 MENU_WEIGHT = 0.1  # of an edge made only by navigation links
 _PASSED_ON = 0.5  # the part of a page's direct trust that goes on to pages one click deeper
-_TYPICAL = 0.7  # links worth a full voice carry this much of all direct trust
+_TYPICAL = 0.7  # links worth a full anchor weight carry this much of all direct trust
 
 
 @dataclass(frozen=True)
 class Trust:
     scores: Array  # add up to 1
-    voice: Array  # 0 to 1: the weight of the page's anchor text
-    standing: Array  # for the link term; 1 is what a typical trusted link brings
+    anchor_weight: Array  # 0 to 1: the weight of the page's anchor text
+    prior: Array  # for the link term; 1 is what a typical trusted link brings
 
 
 def trust(graph: Graph, teleport: float, trusted: Array) -> Trust:

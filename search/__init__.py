@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from indexer.build.pipeline import build, rerank
     from search.comparison import compare
     from search.engine import Engine
-    from search.scoring.weights import Weights
+    from search.weights import Weights
 
 __all__ = ["Engine", "InlinkError", "Weights", "build", "compare", "rerank"]
 
@@ -21,7 +21,7 @@ __all__ = ["Engine", "InlinkError", "Weights", "build", "compare", "rerank"]
 _HOMES = {
     "Engine": "search.engine",
     "InlinkError": "crawler.base.errors",
-    "Weights": "search.scoring.weights",
+    "Weights": "search.weights",
     "build": "indexer.build.pipeline",
     "compare": "search.comparison",
     "rerank": "indexer.build.pipeline",

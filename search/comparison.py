@@ -6,8 +6,8 @@ from typing import Any
 from search.engine import Engine
 from search.results import AnchorEvidence, Results
 from search.scoring.explain import matching_anchors
-from search.scoring.models import ranking_for
-from search.scoring.weights import WeightChanges
+from search.scoring.models import DEFAULT_MODEL, ranking_for
+from search.weights import WeightChanges
 
 DEPTH = 1000  # how far down the other ranking a page is looked for
 
@@ -40,7 +40,7 @@ def compare(
     limit: int = 10,
     pagerank: bool = True,
     *,
-    model: str = "bm25f",
+    model: str = DEFAULT_MODEL,
     weights: WeightChanges = None,
 ) -> Comparison:
     parsed, corrected = engine.understand(query)

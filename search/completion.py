@@ -9,7 +9,7 @@ from crawler.base.arrays import Array, best, distinct, holders
 from indexer.analysis.words import fold
 from indexer.format.fields import VOTES, Field
 from indexer.read.index import Index
-from indexer.read.postings import Form
+from indexer.read.lexicon import Form
 from search.query.parser import parse
 from search.scoring.ranker import Ranker
 
@@ -28,17 +28,19 @@ def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
     lexicon = ranker.lexicon
     forms = [*map(lexicon.exactly, words[:-1]), lexicon.starting_with(words[-1])]
     pages, units = _names_with(index, ranker, forms)
-    votes = VOTES.take(index["unit.votes"].take(units))
+    votes = VOTES.take(index.units.votes.take(units))
     is_title = votes == 0
-    lengths = index["unit.name_lengths"].take(2 * units)
+    lengths = index.units.name_lengths[units, 0]
     # Well attested, and not much longer than what was typed.
     worth = (
-        np.where(is_title, _TITLE_VOTES, votes) + np.minimum(index["page.standing"].take(pages), 1)
+        np.where(is_title, _TITLE_VOTES, votes) + np.minimum(index.ranks.prior.take(pages), 1)
     ) / np.sqrt(lengths)
     found: dict[str, str] = {}
     for place in best(worth, _LOOKED_AT * limit).tolist():
         page = int(pages[place])
-        name = index.titles[page] if is_title[place] else index.anchors(page, [int(units[place])])[0].text
+        name = (
+            index.pages.titles[page] if is_title[place] else index.anchors(page, [int(units[place])])[0].text
+        )
         for piece in [*_TITLE_PARTS.split(name), name]:
             folded = " ".join(map(fold, piece.split()))
             if len(piece) <= _LONGEST and all(word in folded for word in words):
@@ -56,12 +58,10 @@ def _names_with(index: Index, ranker: Ranker, words: list[list[Form]]) -> tuple[
     )
     for postings in others:
         last = last.of_pages(reader.flags(postings.page))
-    worth = np.where(last.votes > 0, VOTES.take(last.votes), _TITLE_VOTES) + index["page.standing"].take(
-        last.page
-    )
+    worth = np.where(last.votes > 0, VOTES.take(last.votes), _TITLE_VOTES) + index.ranks.prior.take(last.page)
     last = last.where(np.sort(best(worth, _MAX_POSTINGS)))
     lists = [last, *(postings.of_pages(reader.flags(last.page)) for postings in others)]
     units = reduce(
-        np.intersect1d, [distinct(holders(index["unit.start"], reader.positions(each))) for each in lists]
+        np.intersect1d, [distinct(holders(index.units.starts, reader.positions(each))) for each in lists]
     )
-    return holders(index["page.units"], units), units
+    return holders(index.units.page_units, units), units

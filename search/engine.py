@@ -13,10 +13,10 @@ from search.query.parser import Query, parse
 from search.query.spelling import Speller
 from search.results import Hit, Results
 from search.scoring.explain import explain as explain_hit
-from search.scoring.models import ranking_for
+from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.scoring.ranker import Ranked, Ranker
-from search.scoring.weights import WeightChanges
 from search.snippets import Snippet, Snippets
+from search.weights import WeightChanges
 
 _PLAIN_FRAGMENT = re.compile(r"[\w.:()%,=-]*", re.ASCII)
 
@@ -49,7 +49,7 @@ class Engine:
         pagerank: bool = True,
         *,
         offset: int = 0,
-        model: str = "bm25f",
+        model: str = DEFAULT_MODEL,
         weights: WeightChanges = None,
         explain: bool = False,
         correct: bool = True,
@@ -95,12 +95,12 @@ class Engine:
         return parse(corrected) if corrected else parsed, corrected
 
     def _cut(self, ranked: Ranked, shown: range) -> list[Snippet]:
-        pages, step_two = ranked.pages[shown.start : shown.stop], ranked.step_two
+        pages, second_pass = ranked.pages[shown.start : shown.stop], ranked.second_pass
         if not pages:
             return []
-        if step_two and shown.stop <= len(step_two.columns):
-            sections, columns = step_two.sections, step_two.columns[shown.start : shown.stop]
-        else:  # step two has not looked at all of these
+        if second_pass and shown.stop <= len(second_pass.columns):
+            sections, columns = second_pass.sections, second_pass.columns[shown.start : shown.stop]
+        else:  # the second pass has not looked at all of these
             ordered = np.sort(pages)
             sections = self.ranker.sections.best(ordered, ranked.postings, ranked.scoring)
             columns = ordered.searchsorted(pages).tolist()

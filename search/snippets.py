@@ -6,7 +6,7 @@ from typing import NamedTuple
 from crawler.base.arrays import Array
 from crawler.store.records import LINK_LINE, SECTION
 from indexer.analysis.tokens import Tokens
-from indexer.format.fields import MARK_EVERY
+from indexer.format.documents import MARK_EVERY
 from indexer.read.index import Index
 
 LENGTH = 200  # characters, about
@@ -25,12 +25,10 @@ class Snippet(NamedTuple):
 class Snippets:
     def __init__(self, index: Index) -> None:
         self._text = index.text
-        self._marks, self._page_positions, self._page_units = (
-            index[name].data for name in ("marks", "page.positions", "page.units")
-        )
-        self._starts, self._offsets, self._openings = (
-            index[f"unit.{name}"].data for name in ("start", "offset", "opening")
-        )
+        self._marks, self._page_positions = index.positions.marks.data, index.positions.page_starts.data
+        units = index.units
+        self._page_units, self._starts = units.page_units.data, units.starts.data
+        self._offsets, self._openings = units.offset.data, units.opening.data
 
     def cut(self, places: list[tuple[int, int, int]], matches: Array, widths: Array) -> list[Snippet]:
         """A snippet for each (page, unit, focus). `matches` are the sorted positions to highlight."""

@@ -20,7 +20,12 @@ from crawler.base.errors import DamagedIndex
 Columns = Mapping[str, Array | Iterator[Array]]
 
 
-def write_arrays(folder: Path, kind: str, columns: Columns, compress: Collection[str] = ()) -> Path:
+def write_arrays(
+    folder: Path,
+    kind: str,
+    columns: Columns | Iterator[tuple[str, Array | Iterator[Array]]],
+    compress: Collection[str] = (),
+) -> Path:
     """Write `<checksum>.<kind>` in `folder`. An iterator is written piece by piece as one array.
 
     The name comes from the content and appears only once the file is whole, so repeating a
@@ -35,7 +40,7 @@ def write_arrays(folder: Path, kind: str, columns: Columns, compress: Collection
             file.write(data)
             checksum.update(data)
 
-        for name, column in columns.items():
+        for name, column in columns.items() if isinstance(columns, Mapping) else columns:
             start, dtype = file.tell(), np.dtype(np.uint8)
             for piece in [column] if isinstance(column, np.ndarray) else column:
                 dtype = piece.dtype.newbyteorder("<")
@@ -102,10 +107,14 @@ def string_table(name: str, strings: Iterable[str]) -> dict[str, Array]:
 class StringTable(Sequence[str]):
     """Strings that are read one at a time, straight from the file."""
 
-    def __init__(self, file: ArrayFile, name: str) -> None:
+    def __init__(self, file: ArrayFile | Mapping[str, Array], name: str) -> None:
         self.data, self.starts = file[name], file[f"{name}.starts"]
         # A memoryview hands out Python values several times faster than an array does.
         self._data, self._starts = self.data.data, self.starts.data
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "StringTable":
+        return cls(string_table("", strings), "")
 
     def __len__(self) -> int:
         return len(self._starts) - 1

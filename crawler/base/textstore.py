@@ -1,7 +1,7 @@
 """Long text, compressed in small blocks so that any slice of it is quick to read."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 import numpy as np
@@ -39,10 +39,15 @@ def text_store(name: str, pieces: Iterable[str]) -> dict[str, Array]:
 
 
 class TextStore:
-    def __init__(self, file: ArrayFile, name: str) -> None:
-        self._path = file.path
-        self._data, self._starts = file[name].data, file[f"{name}.starts"].data
+    def __init__(self, file: ArrayFile | Mapping[str, Array], name: str) -> None:
+        self._path = file.path if isinstance(file, ArrayFile) else "memory"
+        self.data, self.starts = file[name], file[f"{name}.starts"]
+        self._data, self._starts = self.data.data, self.starts.data
         self._latest = (-1, "")  # neighbouring reads mostly fall in one block
+
+    @classmethod
+    def of(cls, pieces: Iterable[str]) -> "TextStore":
+        return cls(text_store("", pieces), "")
 
     def read(self, start: int, stop: int) -> str:
         """The characters from `start` up to `stop`."""

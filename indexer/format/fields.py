@@ -21,19 +21,11 @@ class Field(IntEnum):
 # The fields before this one are names: short, and worth comparing with the query as a whole.
 FIRST_PROSE_FIELD = Field.BODY
 
-# The place in the text is stored for one position in this many.
-MARK_EVERY = 16
-
 # The tf-idf model's weight for each field. Its norms are stored, so these cannot vary by search.
 TFIDF_WEIGHTS = np.array([3, 2, 1, 0, 3, 1, 0.25, 0.02])
 
 # Votes are stored in a byte, on a logarithmic scale. This is what each value of it means.
 VOTES = 2 ** (np.arange(256) / 32) - 1
-
-
-def page_bits(pages: int) -> int:
-    """A posting's *slot* is its page, with its field above these bits."""
-    return max(pages - 1, 1).bit_length()
 
 
 def vote_bytes(votes: Array) -> Array:

@@ -5,14 +5,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from crawler.base.arrayfile import ArrayFile, StringTable
+import numpy as np
+
+from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import place_in
 from crawler.base.errors import InlinkError
-from crawler.base.textstore import TextStore
 from crawler.store.shards import Shard
+from indexer.analysis.labels import telling_label
+from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import VOTES
+from indexer.format.links import Anchors, Edges, Ranks
 from indexer.format.manifest import Manifest, check_sizes, possible_ids, read_manifest, with_manifest
-from indexer.write.anchors import read_label
+from indexer.format.pages import Leftovers, Pages
+from indexer.format.terms import ListBounds, PostingLists, Slots, Stems, Vocabulary
 
 
 class Anchor(NamedTuple):
@@ -23,23 +28,28 @@ class Anchor(NamedTuple):
 
 
 class Index(ArrayFile):
-    """`docs/index-format.md` describes the columns."""
+    """The views of one index file, and the stored text of its pages."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         check_sizes(folder, manifest)
-        super().__init__(folder / manifest.file("index"))
         self.folder, self.manifest = folder, manifest
-        # Opened now, because a rebuild may remove them while this reader lives on.
-        self._shards = [Shard(folder / name) for name in self.strings("shards")]
-        self._shard, self._row, self._source = (
-            self[f"page.{name}"].data for name in ("shard", "row", "source")
-        )
-        self.ids, self.titles, self._locations = (
-            StringTable(self, f"page.{name}") for name in ("id", "title", "location")
-        )
-        self.words = StringTable(self, "words")
-        self.languages = self.strings("languages")
+        super().__init__(folder / manifest.file("index"))
+        file = self
+        self.pages, self.leftovers = Pages.read(file), Leftovers.read(file)
+        self.edges, self.ranks, self.links_in = Edges.read(file), Ranks.read(file), Anchors.read(file)
+        self.units, self.positions, self.lengths = Units.read(file), Positions.read(file), Lengths.read(file)
+        self.vocabulary, self.stems = Vocabulary.read(file), Stems.read(file)
+        self.postings, self.list_bounds = PostingLists.read(file), ListBounds.read(file)
+        self.ids = self.pages.ids
         self.size = len(self.ids)
+        self.slots = Slots(self.size)
+        # Opened now, because a rebuild may remove them while this reader lives on.
+        self._shards = [Shard(folder / name) for name in self.pages.shards]
+        self._shard, self._row, self._source = (
+            self.pages.shard.data,
+            self.pages.row.data,
+            self.pages.source.data,
+        )
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> "Index":
@@ -63,45 +73,36 @@ class Index(ArrayFile):
 
     @cached_property
     def _aliases(self) -> dict[str, int]:
-        return dict(zip(self.strings("alias.id"), self["alias.page"].tolist(), strict=True))
+        return dict(zip(self.leftovers.alias_ids, self.leftovers.alias_pages.tolist(), strict=True))
 
     def title(self, page: int) -> str:
-        return self.titles[page] or self.ids[page].rstrip("/").rpartition("/")[2]
+        return self.pages.titles[page] or self.ids[page].rstrip("/").rpartition("/")[2]
 
     def source(self, page: int) -> dict[str, str]:
         return self.manifest.sources[self._source[page]]
 
     def location(self, page: int) -> str:
         """The page's percent-encoded path below its source folder, or else its URL."""
-        return self._locations[page] or self.ids[page]
+        return self.pages.locations[page] or self.ids[page]
 
     def url(self, page: int) -> str:
         return self.source(page)["address"] + self.location(page)
 
     def text(self, page: int, start: int = 0, stop: int | None = None) -> str:
-        """Part of the page's text, laid out as `crawler.store.records` describes."""
+        """Part of the page's text, laid out as `crawler.store.layout` describes."""
         return self._shards[self._shard[page]].text_of(self._row[page], start, stop)
 
     def anchors(self, page: int, units: list[int] | None = None) -> list[Anchor]:
         """What other pages call this one, the best attested first; or the anchors that are these units."""
-        first, last = self["page.anchors"][page : page + 2].tolist()
-        start = int(self["page.units"][page + 1]) - (last - first)
-        labels = (
-            TextStore(self, "anchor.labels").read(*self["page.labels"][page : page + 2].tolist()).split("\0")
-        )
-        votes, bounds, uses, trust = (
-            self["unit.votes"],
-            self["anchor.uses"],
-            self["use.source"],
-            self["page.trust"],
-        )
+        first, last = self.links_in.page_anchors[page : page + 2].tolist()
+        start = int(self.units.page_units[page + 1]) - (last - first)
+        labels = self.links_in.labels_of(page)
 
         def anchor(unit: int) -> Anchor:
-            number = first + unit - start
-            sources = uses[bounds[number] : bounds[number + 1]] >> 1
+            _, sources, _ = self.links_in.users(np.array([first + unit - start]))
             sources = sources[sources < self.size]
-            ordered = sources[(-trust[sources]).argsort(kind="stable")].tolist()
-            return Anchor(*read_label(labels[unit - start]), float(VOTES[votes[unit]]), ordered)
+            ordered = sources[(-self.ranks.trust[sources]).argsort(kind="stable")].tolist()
+            return Anchor(*telling_label(labels[unit - start]), float(VOTES[self.units.votes[unit]]), ordered)
 
         if units is not None:
             return list(map(anchor, units))
@@ -116,6 +117,6 @@ class Index(ArrayFile):
                 (prefix + key.removeprefix(folder) for folder, prefix in folders if key.startswith(folder)),
                 key,
             )
-            for key in self.strings("broken.target")
+            for key in self.leftovers.broken_targets
         ]
-        return list(zip(self["broken.source"].tolist(), targets, strict=True))
+        return list(zip(self.leftovers.broken_sources.tolist(), targets, strict=True))

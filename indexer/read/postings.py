@@ -7,17 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrays import Array, offsets, ranges
-from indexer.format.fields import Field, page_bits
+from indexer.format.fields import Field
 from indexer.read.index import Index
-
-
-class Form(NamedTuple):
-    """Consecutive words of the index; only one, except for a prefix."""
-
-    first: int
-    stop: int
-    weight: float
-    language: int = -1  # it counts only on pages in this language; -1 for any
+from indexer.read.lexicon import Form
 
 
 class Span(NamedTuple):
@@ -75,14 +67,8 @@ class Postings(NamedTuple):
 
 class PostingReader:
     def __init__(self, index: Index) -> None:
-        self.size, self.page_bits = index.size, page_bits(index.size)
-        self.slots, self.counts, self.votes = (
-            index[f"posting.{name}"] for name in ("slot", "count", "votes")
-        )
-        self.page_positions = index["page.positions"]
-        self._bounds, self._starts = index["word.postings"].data, index["posting.start"]
-        self._occurrences, self._positions = index["page.occurrences"], index["positions"]
-        self._language_count, self._page_language = len(index.languages), index["page.language"]
+        self._index, self._lists, self._slots = index, index.postings, index.slots
+        self._bounds, self._language_count = index.vocabulary.word_postings.data, len(index.pages.languages)
 
     def spans(self, terms: Sequence[list[Form]]) -> list[Span]:
         found: dict[tuple[int, int], Span] = {}
@@ -90,32 +76,36 @@ class PostingReader:
             for first, stop, weight, language in forms:
                 new = Span(term, self._bounds[first], self._bounds[stop], weight, [], stop == first + 1)
                 span = found.setdefault((term, first), new)
-                if language >= 0:
+                if language is not None:
                     span.languages.append(language)
         return list(found.values())
 
     def by_field(self, span: Span) -> Iterator[tuple[int, Span]]:
         """Cut a span that is in order into one for each field that it has."""
-        slots, start = self.slots.data, span.start
+        slots, start = self._lists.slot.data, span.start
         while start < span.stop:
-            field = slots[start] >> self.page_bits
-            stop = bisect_left(slots, (field + 1) << self.page_bits, start, span.stop)
+            field = self._slots.field(slots[start])
+            stop = bisect_left(slots, self._slots.first_of(field + 1), start, span.stop)
             yield field, span._replace(start=start, stop=stop)
             start = stop
 
     def fetch(self, spans: list[Span]) -> Postings:
         """All the postings of these spans."""
         cuts = [slice(span.start, span.stop) for span in spans] or [slice(0)]
-        slot = np.concatenate([self.slots[cut] for cut in cuts], dtype=np.int64)
+        slot = np.concatenate([self._lists.slot[cut] for cut in cuts], dtype=np.int64)
         counts, votes = (
-            np.concatenate([column[cut] for cut in cuts]) for column in (self.counts, self.votes)
+            np.concatenate([column[cut] for cut in cuts]) for column in (self._lists.count, self._lists.votes)
         )
         return self._assemble(spans, [span.stop - span.start for span in spans], slot, counts, votes, None)
 
     def fetch_at(self, spans: list[Span], places: list[Array]) -> Postings:
         """For each span, the postings at these places in the index."""
         place = np.concatenate([np.zeros(0, np.int64), *places])
-        columns = self.slots.take(place).astype(np.int64), self.counts.take(place), self.votes.take(place)
+        columns = (
+            self._lists.slot.take(place).astype(np.int64),
+            self._lists.count.take(place),
+            self._lists.votes.take(place),
+        )
         return self._assemble(spans, list(map(len, places)), *columns, place)
 
     def fetch_fields(self, spans: list[Span], fields: Sequence[Field]) -> Postings:
@@ -126,7 +116,8 @@ class PostingReader:
             )
         wanted = np.array([field in fields for field in Field])
         found = (
-            wanted.take(self.slots[span.start : span.stop] >> self.page_bits).nonzero()[0] for span in spans
+            wanted.take(self._slots.field(self._lists.slot[span.start : span.stop])).nonzero()[0]
+            for span in spans
         )
         return self.fetch_at(spans, [places + span.start for span, places in zip(spans, found, strict=True)])
 
@@ -139,29 +130,32 @@ class PostingReader:
         votes: Array,
         places: Array | None,
     ) -> Postings:
-        postings = Postings(
-            spans, offsets(sizes), slot, slot & ((1 << self.page_bits) - 1), counts, votes, places
-        )
+        postings = Postings(spans, offsets(sizes), slot, self._slots.page(slot), counts, votes, places)
         if self._language_count == 1:
             return postings
         counts_in = np.zeros((len(spans), self._language_count), np.bool_)
         for row, span in zip(counts_in, spans, strict=True):
             row[span.languages or slice(None)] = True
         cells = postings.spread(range(0, counts_in.size, self._language_count), np.int64)
-        return postings.where(counts_in.take(cells + self._page_language.take(postings.page)).nonzero()[0])
+        return postings.where(
+            counts_in.take(cells + self._index.pages.language.take(postings.page)).nonzero()[0]
+        )
 
     def flags(self, pages: Array) -> Array:
         """True for these pages, and False for all others."""
-        flags = np.zeros(self.size, np.bool_)
+        flags = np.zeros(self._index.size, np.bool_)
         flags[pages] = True
         return flags
 
     def positions(self, postings: Postings, counts: Array | None = None) -> Array:
         """Each posting's positions, or the first `counts` of them, numbered through the whole index."""
         counts = postings.counts.astype(np.int64) if counts is None else counts
+        stored = self._index.positions
         starts = np.add(
-            self._occurrences.take(postings.page), self._starts.take(postings.place), dtype=np.int64
+            stored.page_occurrences.take(postings.page),
+            self._lists.start.take(postings.place),
+            dtype=np.int64,
         )
-        positions: Array = self.page_positions.take(postings.page).astype(np.int64).repeat(counts)
-        positions += self._positions.take(ranges(starts, counts))
+        positions: Array = stored.page_starts.take(postings.page).astype(np.int64).repeat(counts)
+        positions += stored.occurrences.take(ranges(starts, counts))
         return positions

@@ -10,9 +10,10 @@ import numpy as np
 
 from crawler.base.arrays import Array, changes, offsets, stable_order
 from crawler.store.layout import LINK_LINE, SECTION, count_sections, lines_of, write_headings
+from indexer.analysis.labels import telling_label
 from indexer.analysis.tokens import BREAK, Tokens
-from indexer.format.fields import MARK_EVERY, Field
-from indexer.write.anchors import read_label
+from indexer.format.documents import MARK_EVERY
+from indexer.format.fields import Field
 from indexer.write.plan import Plan
 
 # Text is tokenised in slices that stay in the processor's cache, and that end at a space.
@@ -28,7 +29,7 @@ class Documents:
         texts, repeated, sections, credited = [], bytearray(), [], []
         for page in pages:
             text, labels = plan.text(page) or write_headings([""]), plan.labels(page)
-            anchors = list(map(read_label, labels))
+            anchors = list(map(telling_label, labels))
             sections.append(count_sections(text))
             credited += _credited_sections(plan, page, [fragment for _, fragment in anchors])
             repeated.extend(map(plan.template(page).__contains__, lines_of(text)))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crawler.base.arrayfile import string_list, write_arrays
+from crawler.base.arrayfile import StringTable
 from crawler.base.arrays import (
     Array,
     Numbering,
@@ -21,7 +21,10 @@ from crawler.base.arrays import (
     stable_order,
 )
 from indexer.analysis.words import PAIR, PART, fold, parts, stem_key
+from indexer.format.columns import write_views
+from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import TFIDF_WEIGHTS, VOTES, Field, log_tf, vote_bytes
+from indexer.format.terms import PostingLists, Slots, Stems, Vocabulary
 from indexer.write import anchors
 from indexer.write.documents import Documents
 from indexer.write.plan import Plan
@@ -67,32 +70,38 @@ def invert(task: Inversion) -> Path:
     postings = _Postings(word, field, page, counts, np.zeros(len(starts), np.uint8))
     unit_votes = _count_votes(plan, task.pages, documents, postings, token, starts)
 
-    columns = {
-        "words": string_list(words),
-        "word.postings": offsets(np.bincount(word, minlength=len(words))),
-        "posting.field": narrow(field),
-        "posting.page": narrow(postings.page),
-        "posting.count": narrow(counts),
-        "posting.votes": postings.votes,
-        "posting.start": narrow(starts - page_starts.take(page)),
-        "positions": narrow(documents.position).take(token),
-        "page.occurrence_count": np.diff(page_starts),
-        "marks": narrow(documents.marks),
-        "page.span": documents.page_spans,
-        "page.unit_count": np.diff(documents.page_units),
-        "page.lengths": narrow(documents.lengths.T.ravel()),
-        "unit.start": narrow(documents.unit_start),
-        "unit.offset": narrow(documents.unit_offset * ~documents.is_anchor),
-        "unit.back": narrow(documents.unit_back),
-        "unit.opening": narrow(documents.unit_opening),
-        "unit.name_lengths": np.minimum(documents.name_lengths, 255).astype(np.uint8).ravel(),
-        "unit.length": narrow(documents.body_lengths),
-        "unit.votes": unit_votes,
-    }
-    language = plan["language"][task.pages.start : task.pages.stop]
-    return write_arrays(
-        task.plan.parent, "run", columns | _stems(words, postings, plan.strings("languages"), language)
-    )
+    language = plan.pages.language[task.pages.start : task.pages.stop]
+    stems, norms = _stems(words, postings, plan.pages.languages, language)
+    views = [
+        Vocabulary(
+            words=StringTable.of(words), word_postings=offsets(np.bincount(word, minlength=len(words)))
+        ),
+        stems,
+        PostingLists(
+            slot=Slots(documents.size).of(field, page),
+            count=counts,
+            votes=postings.votes,
+            start=starts - page_starts.take(page),
+        ),
+        Positions(
+            page_starts=offsets(documents.page_spans),
+            marks=documents.marks,
+            occurrences=narrow(documents.position).take(token),
+            page_occurrences=page_starts,
+        ),
+        Units(
+            page_units=documents.page_units,
+            starts=np.append(documents.unit_start, documents.page_spans.sum()),
+            offset=np.where(documents.is_anchor, 0, documents.unit_offset),
+            back=documents.unit_back,
+            opening=documents.unit_opening,
+            length=documents.body_lengths,
+            name_lengths=np.minimum(documents.name_lengths, 255),
+            votes=unit_votes,
+        ),
+        Lengths(words=documents.lengths.T, field_words=documents.lengths.sum(axis=1), norms=norms),
+    ]
+    return write_views(task.plan.parent, "run", views)
 
 
 def _occurrences(documents: Documents) -> tuple[list[str], Array, Array]:
@@ -125,22 +134,24 @@ def _count_votes(
     plan: Plan, pages: range, documents: Documents, postings: _Postings, token: Array, starts: Array
 ) -> Array:
     """Fill in the votes for each word that a page is called by, and return those of each unit."""
-    first, last = plan["page.anchors"][[pages.start, pages.stop]].tolist()
-    sources = plan["anchor.uses"][first : last + 1].astype(np.int64), plan["use.source"], plan["voice"]
-    called = (postings.field == Field.ANCHOR).nonzero()[0]
-    tokens = token.take(ranges(starts.take(called), postings.count.take(called)))
-    anchor = documents.unit_token[documents.is_anchor].searchsorted(tokens) - 1
-    groups = np.arange(len(called)).repeat(postings.count.take(called))
-    postings.votes[called] = vote_bytes(anchors.votes(groups, anchor, *sources))
+    first, last = plan.anchors.page_anchors[[pages.start, pages.stop]].tolist()
+    voters = plan.anchors, plan.pages.anchor_weight
+    in_anchors = (postings.field == Field.ANCHOR).nonzero()[0]
+    counts = postings.count.take(in_anchors)
+    tokens = token.take(ranges(starts.take(in_anchors), counts))
+    anchor = first + documents.unit_token[documents.is_anchor].searchsorted(tokens) - 1
+    postings.votes[in_anchors] = vote_bytes(
+        anchors.votes(np.arange(len(counts)).repeat(counts), anchor, *voters)
+    )
     each = np.arange(last - first)
     unit_votes = np.zeros(len(documents.is_anchor), np.uint8)
-    unit_votes[documents.is_anchor] = vote_bytes(anchors.votes(each, each, *sources))
+    unit_votes[documents.is_anchor] = vote_bytes(anchors.votes(each, first + each, *voters))
     return unit_votes
 
 
 def _stems(
     words: list[str], postings: _Postings, languages: list[str], page_language: Array
-) -> dict[str, Array]:
+) -> tuple[Stems, Array]:
     """Each word's stem in each language that has it, the stems' page counts, and the pages' tf-idf norms."""
     size = len(page_language)
     usage = postings.word * len(languages) + page_language.take(postings.page)
@@ -157,15 +168,15 @@ def _stems(
     stem, page = np.divmod(stem_page.take(order)[first], size)
 
     field = postings.field.take(order)
-    own = np.bincount(entry, postings.count.take(order) * TFIDF_WEIGHTS.take(field) * (field != Field.ANCHOR))
-    in_text = np.bincount(entry, field != Field.ANCHOR) > 0
-    called = np.zeros(len(own))
-    np.maximum.at(called, entry, VOTES.take(postings.votes.take(order)) * TFIDF_WEIGHTS[Field.ANCHOR])
-    norms = [np.sqrt(np.bincount(page, log_tf(frequency) ** 2, size)) for frequency in (own, own + called)]
-    return {
-        "stem.word": word,
-        "stem.key": keys,
-        "stem.text_pages": np.bincount(stem[in_text], minlength=len(used)).astype(np.uint32),
-        "stem.pages": np.bincount(stem, minlength=len(used)).astype(np.uint32),
-        "page.norms": np.stack(norms, axis=1).astype(np.float32).ravel(),
-    }
+    is_text = field != Field.ANCHOR
+    text_tf = np.bincount(entry, postings.count.take(order) * TFIDF_WEIGHTS.take(field) * is_text)
+    anchor_tf = np.zeros(len(text_tf))
+    np.maximum.at(anchor_tf, entry, VOTES.take(postings.votes.take(order)) * TFIDF_WEIGHTS[Field.ANCHOR])
+    norms = [np.sqrt(np.bincount(page, log_tf(tf) ** 2, size)) for tf in (text_tf, text_tf + anchor_tf)]
+    stems = Stems(
+        key=keys,
+        word=word,
+        pages=np.bincount(stem, minlength=len(used)),
+        text_pages=np.bincount(stem[np.bincount(entry, is_text) > 0], minlength=len(used)),
+    )
+    return stems, np.stack(norms, axis=1).astype(np.float32)

@@ -5,51 +5,64 @@ from pathlib import Path
 
 import numpy as np
 
-from crawler.base.arrayfile import ArrayFile, string_list, write_arrays
+from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import Array
-from crawler.base.textstore import TextStore
 from crawler.site.site import Site
 from crawler.site.templates import Samples, edges_of, template_groups, template_lines
 from crawler.store.shards import Shard
+from indexer.format.columns import View, array, bounds, numbers, strings, write_views
+from indexer.format.links import Anchors
+
+
+class PlannedPages(View):
+    shards: list[str] = strings("shards")  # from the plan's folder
+    shard: Array = numbers("page.shard")
+    row: Array = numbers("page.row")
+    languages: list[str] = strings("languages")
+    language: Array = array("page.language")
+    anchor_weight: Array = array("page.anchor_weight")
+    group: Array = numbers("page.group")  # of pages that share a template
+    group_samples: Array = bounds("group.samples")
+    samples: Array = numbers("samples")
 
 
 def write_plan(
-    folder: Path, site: Site, anchors: dict[str, Array], voice: Array, languages: tuple[list[str], Array]
+    folder: Path, site: Site, anchors: Anchors, anchor_weight: Array, languages: tuple[list[str], Array]
 ) -> Path:
     groups = template_groups(site)
     samples = Samples(groups, site.kinds)
     chosen = [samples.of(group) for group in range(len(samples.sizes))]
-    columns = {
-        "shards": string_list(os.path.relpath(shard.path, folder) for shard in site.catalog.shards),
-        "shard": site.catalog.shard[site.records],
-        "row": site.catalog.row[site.records],
-        "languages": string_list(languages[0]),
-        "language": languages[1],
-        "voice": np.append(voice, 0),  # the last is for links from no page in particular
-        "group": groups,
-        "sample": np.concatenate(chosen),
-        "group.samples": np.cumsum([0, *map(len, chosen)]),
-    }
-    return write_arrays(folder, "plan", columns | anchors)
+    pages = PlannedPages(
+        shards=[os.path.relpath(shard.path, folder) for shard in site.catalog.shards],
+        shard=site.catalog.shard[site.records],
+        row=site.catalog.row[site.records],
+        languages=languages[0],
+        language=languages[1],
+        anchor_weight=np.append(anchor_weight, 0),  # the last is for links from no page in particular
+        group=groups,
+        group_samples=np.cumsum([0, *map(len, chosen)]),
+        samples=np.concatenate(chosen),
+    )
+    return write_views(folder, "plan", [pages, anchors])
 
 
-class Plan(ArrayFile):
+class Plan:
     def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self._shard_names, self._shard, self._row = (
-            self.strings("shards"),
-            self["shard"].data,
-            self["row"].data,
+        file = ArrayFile(path)
+        self.pages, self.anchors = PlannedPages.read(file), Anchors.read(file)
+        self._folder = path.parent
+        self._shard, self._row, self._group = (
+            self.pages.shard.data,
+            self.pages.row.data,
+            self.pages.group.data,
         )
         self._shards: dict[int, Shard] = {}
         self._templates: dict[int, frozenset[str]] = {}
-        self._group = self["group"].data
-        self._labels, self._page_labels = TextStore(self, "anchor.labels"), self["page.labels"].data
 
     def _shard_of(self, page: int) -> Shard:
         number = self._shard[page]
         if number not in self._shards:
-            self._shards[number] = Shard(self.path.parent / self._shard_names[number])
+            self._shards[number] = Shard(self._folder / self.pages.shards[number])
         return self._shards[number]
 
     def text(self, page: int) -> str:
@@ -59,13 +72,13 @@ class Plan(ArrayFile):
         return self._shard_of(page).fragments_of(self._row[page])
 
     def labels(self, page: int) -> list[str]:
-        return self._labels.read(self._page_labels[page], self._page_labels[page + 1]).split("\0")[:-1]
+        return self.anchors.labels_of(page)
 
     def template(self, page: int) -> frozenset[str]:
         group = self._group[page]
         if group not in self._templates:
-            start, stop = self["group.samples"][group : group + 2]
-            sample = self["sample"][start:stop].tolist()
+            start, stop = self.pages.group_samples[group : group + 2]
+            sample = self.pages.samples[start:stop].tolist()
             self._templates[group] = template_lines(
                 [edges_of(self._shard_of(each), self._row[each]) for each in sample]
             )

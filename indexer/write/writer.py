@@ -1,14 +1,18 @@
 """From a site and its link scores to the index file."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from crawler.base.arrayfile import string_list, string_table, write_arrays
-from crawler.base.arrays import Array, Numbering, even_batches, narrow
+from crawler.base.arrayfile import StringTable
+from crawler.base.arrays import Array, Numbering, even_batches
 from crawler.base.workers import Workers
 from crawler.site.site import Site
 from indexer.analysis.words import stemming_language
+from indexer.format.columns import write_views
+from indexer.format.links import Anchors, Edges, Ranks
+from indexer.format.pages import Leftovers, Pages
 from indexer.write.invert import Inversion, invert
 from indexer.write.merge import merge
 from indexer.write.plan import write_plan
@@ -22,7 +26,7 @@ _COST_OF_A_PAGE = 200  # in characters
 def write_index(
     folder: Path,
     site: Site,
-    anchors: dict[str, Array],
+    anchors: Anchors,
     graph: Graph,
     scores: LinkScores,
     language: str,
@@ -33,65 +37,56 @@ def write_index(
     page_language = languages(
         [stemming_language(tag or language) for tag in site.catalog.strings("language", site.records)]
     )
-    plan = write_plan(folder, site, anchors, scores.voice, (languages.strings, page_language))
-    costs = (
-        site.catalog.text_sizes()[site.records]
-        + np.diff(anchors["page.labels"].astype(np.int64))
-        + _COST_OF_A_PAGE
-    )
+    plan = write_plan(folder, site, anchors, scores.anchor_weight, (languages.strings, page_language))
+    costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels) + _COST_OF_A_PAGE
     cuts = even_batches(costs, *_RUN_CHARACTERS)
     runs = workers.map(
         "indexing", invert, [Inversion(plan, range(*cut)) for cut in cuts], [b - a for a, b in cuts]
     )
 
     # The workers are busy by now.
-    cold = _cold_columns(site)
-    columns = {
-        **_page_columns(site),
-        **anchors,
-        **cold,
-        "languages": string_list(languages.strings),
-        "page.language": narrow(page_language),
-        "page.pagerank": scores.pagerank,
-        "page.trust": scores.trust,
-        "page.voice": scores.voice.astype(np.float32),
-        "page.standing": scores.standing.astype(np.float32),
-        "trusted": narrow(scores.trusted),
-        "page.edges": narrow(graph.indptr),
-        "edge.in_menu": graph.data < 1,
-        "edge.target": narrow(graph.indices),
-        **merge(runs, workers),
-    }
-    return write_arrays(folder, "index", columns, compress=cold)
-
-
-def _page_columns(site: Site) -> dict[str, Array]:
-    catalog, records = site.catalog, site.records
-    locations = catalog.strings("location", records)
-    return {
-        **string_table("page.id", site.ids),
-        **string_table("page.title", catalog.strings("title", records)),
-        **string_table(
-            "page.location", ["" if own == id else own for own, id in zip(locations, site.ids, strict=True)]
+    views = [
+        _pages(site, languages.strings, page_language),
+        _leftovers(site),
+        anchors,
+        Edges(page_edges=graph.indptr, target=graph.indices, in_menu=graph.data < 1),
+        Ranks(
+            pagerank=scores.pagerank,
+            trust=scores.trust,
+            anchor_weight=scores.anchor_weight.astype(np.float32),
+            prior=scores.prior.astype(np.float32),
+            trusted=scores.trusted,
         ),
-        "page.kind": site.kinds,
-        "page.source": narrow(catalog.source[records]),
-        "page.host": narrow(site.hosts[1]),
-        "page.shard": narrow(catalog.shard[records]),
-        "page.row": narrow(catalog.row[records]),
-        "shards": string_list(shard.path.name for shard in catalog.shards),
-    }
+    ]
+    return write_views(folder, "index", chain(views, merge(runs, workers)))
 
 
-def _cold_columns(site: Site) -> dict[str, Array]:
-    """What no ordinary search reads, and so can be compressed."""
+def _pages(site: Site, languages: list[str], language: Array) -> Pages:
+    catalog, records = site.catalog, site.records
+    locations = zip(catalog.strings("location", records), site.ids, strict=True)
+    return Pages(
+        ids=StringTable.of(site.ids),
+        titles=StringTable.of(catalog.strings("title", records)),
+        locations=StringTable.of("" if location == id else location for location, id in locations),
+        kind=site.kinds,
+        source=catalog.source[records],
+        host=site.hosts[1],
+        hosts=site.hosts[0],
+        language=language,
+        languages=languages,
+        shard=catalog.shard[records],
+        row=catalog.row[records],
+        shards=[shard.path.name for shard in catalog.shards],
+    )
+
+
+def _leftovers(site: Site) -> Leftovers:
     aliases, broken, skips = site.aliases(), site.broken_links(), site.skips()
-    return {
-        "skip.id": string_list(skip.id for skip in skips),
-        "skip.reason": string_list(skip.reason for skip in skips),
-        "hosts": string_list(site.hosts[0]),
-        "alias.id": string_list(page_id for page_id, _ in aliases),
-        "alias.page": np.array([page for _, page in aliases], np.int32),
-        "broken.source": np.array([page for page, _ in broken], np.int32),
-        "broken.target": string_list(target for _, target in broken),
-    }
+    return Leftovers(
+        alias_ids=[page_id for page_id, _ in aliases],
+        alias_pages=np.array([page for _, page in aliases], np.int32),
+        broken_sources=np.array([page for page, _ in broken], np.int32),
+        broken_targets=[target for _, target in broken],
+        skipped_ids=[skip.id for skip in skips],
+        skip_reasons=[skip.reason for skip in skips],
+    )

@@ -10,7 +10,8 @@ from search.cli.terminal import print_json, tell
 from search.comparison import compare
 from search.engine import Engine
 from search.results import Results
-from search.scoring.weights import WeightChanges
+from search.scoring.models import DEFAULT_MODEL
+from search.weights import WeightChanges
 
 HELP = """\
 Type words to search. "a phrase", +needed, -unwanted, prefix*, title:word,
@@ -32,7 +33,7 @@ class Session:
     limit: int = 10
     anchors: bool = True
     pagerank: bool = True
-    model: str = "bm25f"
+    model: str = DEFAULT_MODEL
     weights: WeightChanges = None
     explain: bool = False
     as_json: bool = False

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from crawler.base.errors import InlinkError
 from search.engine import Engine
 from search.evaluation.trec import possible_page_ids
-from search.scoring.models import ranking_for
-from search.scoring.weights import WeightChanges
+from search.scoring.models import DEFAULT_MODEL, ranking_for
+from search.weights import WeightChanges
 
 CUTOFF = 10
 # Name, and whether it uses anchors and PageRank. The first is what the others are compared with.
@@ -73,21 +73,20 @@ def _discounted(gains: list[int]) -> float:
 
 def paired_p_value(differences: list[float]) -> float | None:
     """Two-sided paired t-test. None with too few queries to say."""
-    from scipy.special import stdtr
+    from scipy.stats import ttest_1samp  # slow to load
 
     if len(differences) < 2:
         return None
-    mean, spread = fmean(differences), stdev(differences)
-    if not spread:
-        return float(not mean)
-    return float(2 * stdtr(len(differences) - 1, -abs(mean) / spread * math.sqrt(len(differences))))
+    if len(set(differences)) == 1:  # the test is undefined without any spread
+        return float(not differences[0])
+    return float(ttest_1samp(differences, 0).pvalue)
 
 
 def evaluate(
     engine: Engine,
     topics: Mapping[str, str],
     qrels: Mapping[str, Mapping[str, int]],
-    model: str = "bm25f",
+    model: str = DEFAULT_MODEL,
     weights: WeightChanges = None,
 ) -> Evaluation:
     judged = [topic for topic in topics if topic in qrels]

@@ -26,9 +26,9 @@ class NamedGraph:
 
     @classmethod
     def of_index(cls, index: Index) -> "NamedGraph":
-        trusted = index["trusted"].astype(np.int64)
+        trusted = index.ranks.trusted.astype(np.int64)
         entries = trusted[:0] if len(trusted) == index.size > 1 else trusted
-        starts, targets = (index[name].astype(np.int64) for name in ("page.edges", "edge.target"))
+        starts, targets = index.edges.page_edges.astype(np.int64), index.edges.target.astype(np.int64)
         return cls(index.ids, starts, targets, entries, index)
 
     @classmethod
@@ -63,7 +63,7 @@ class NamedGraph:
     @cached_property
     def in_menu(self) -> Array:
         """For each edge, whether only menus and templates make it."""
-        return self.index["edge.in_menu"] if self.index else np.zeros(len(self.targets), np.bool_)
+        return self.index.edges.in_menu if self.index else np.zeros(len(self.targets), np.bool_)
 
     @cached_property
     def matrix(self) -> Graph:
@@ -72,7 +72,7 @@ class NamedGraph:
     @cached_property
     def pagerank(self) -> Array:
         if self.index:
-            return self.index["page.pagerank"]
+            return self.index.ranks.pagerank
         from ranking.pagerank import pagerank
 
         return pagerank(self.matrix, self.teleport).scores

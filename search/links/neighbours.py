@@ -62,7 +62,7 @@ def neighbourhood(graph: NamedGraph, page: int, limit: int = 10) -> Neighbourhoo
         *graph.described(page),
         float(graph.pagerank[page]),
         leaders(graph.pagerank, graph.size).index(page) + 1,
-        float(graph.index["page.trust"][page]) if graph.index else None,
+        float(graph.index.ranks.trust[page]) if graph.index else None,
         int(graph.in_degree[page]),
         int(graph.out_degree[page]),
         listed(np.flatnonzero(graph.targets == page), graph.sources, texts),

@@ -18,7 +18,7 @@ class RankedPage:
 
 
 def top_pages(graph: NamedGraph, limit: int = 10) -> list[RankedPage]:
-    return ranked_pages(graph, graph.pagerank, graph.index["page.trust"] if graph.index else None, limit)
+    return ranked_pages(graph, graph.pagerank, graph.index.ranks.trust if graph.index else None, limit)
 
 
 def ranked_pages(graph: NamedGraph, pagerank: Array, trust: Array | None, limit: int) -> list[RankedPage]:

@@ -33,5 +33,5 @@ class Rerun(NamedTuple):
         if not graph.index:
             return None
         weighted = graph_from_rows(graph.starts, graph.targets, np.where(graph.in_menu, MENU_WEIGHT, 1.0))
-        trusted = graph.index["trusted"].astype(np.int64) if self.trusted is None else self.trusted
+        trusted = graph.index.ranks.trusted.astype(np.int64) if self.trusted is None else self.trusted
         return trust(weighted, self.teleport, trusted).scores

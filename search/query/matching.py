@@ -9,9 +9,9 @@ from crawler.base.arrays import Array, find, holders
 from indexer.analysis.words import fold
 from indexer.format.fields import Field
 from indexer.read.index import Index
+from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader
 from search.query.parser import Clause
-from search.query.terms import Lexicon
 
 _FIELDS: dict[str, list[Field]] = {
     "title": [Field.TITLE],
@@ -61,7 +61,7 @@ class Matcher:
         for offset, postings in sorted(enumerate(lists), key=lambda entry: int(entry[1].counts.sum())):
             positions = np.sort(self._reader.positions(postings.of_pages(common)) - offset)
             starts = positions if starts is None else starts[find(positions, starts) >= 0]
-            common = self._reader.flags(holders(self._reader.page_positions, starts + offset))
+            common = self._reader.flags(holders(self._index.positions.page_starts, starts + offset))
         return np.asarray(common)
 
     def _located(self, clause: Clause) -> Array:
@@ -72,19 +72,18 @@ class Matcher:
         name, _, path = value.partition("/")
         name = "." + name.lstrip("*.").removeprefix("www.")
         hosts = np.array(
-            [f".{host}".endswith(name) or f".{host}".partition(":")[0].endswith(name) for host in self._hosts]
+            [
+                f".{host}".endswith(name) or f".{host}".partition(":")[0].endswith(name)
+                for host in self._index.pages.hosts
+            ]
         )
-        on_host: Array = hosts.take(self._index["page.host"])
+        on_host: Array = hosts.take(self._index.pages.host)
         return on_host & self._with_path(path) if path else on_host
 
     def _with_path(self, path: str) -> Array:
         wanted = re.escape(f"/{path.removeprefix('./').lstrip('/')}".encode(errors="replace"))
         found = np.array([match.start() for match in re.finditer(wanted, self._paths)], np.int64)
         return self._reader.flags(holders(self._path_starts, found))
-
-    @cached_property
-    def _hosts(self) -> list[str]:
-        return self._index.strings("hosts")
 
     @cached_property
     def _paths(self) -> bytes:

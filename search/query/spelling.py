@@ -8,8 +8,8 @@ import numpy as np
 from crawler.base.arrays import Array
 from indexer.analysis.words import PAIR, PART, fold
 from indexer.read.index import Index
+from indexer.read.lexicon import Lexicon
 from search.query.parser import Clause
-from search.query.terms import Lexicon
 
 _SHORTEST = 4  # letters; shorter words are too close to everything
 _TWO_EDITS = 7  # letters from which a word may be two edits away
@@ -24,8 +24,8 @@ _BITS[[0, ord(PART)]], _BITS[ord(PAIR)] = 0, _PAIR_BIT
 
 class Speller:
     def __init__(self, index: Index, lexicon: Lexicon) -> None:
-        self._words, self._lexicon = index.words, lexicon
-        self._postings = index["word.postings"].data
+        self._words, self._lexicon = index.vocabulary.words, lexicon
+        self._postings = index.vocabulary.word_postings.data
 
     def corrected(self, text: str, clauses: list[Clause]) -> str | None:
         """The query with its unknown words replaced, or None if there is nothing to replace."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from crawler.base.arrays import Array, best, ranges
 from indexer.read.index import Index
-from search.scoring.models import Scoring
+from search.scoring.model import Scoring
 
 CITING = 10  # pages whose links count
 
@@ -15,11 +15,11 @@ CITING = 10  # pages whose links count
 class Citations:
     def __init__(self, index: Index) -> None:
         self._bounds, self._targets, self._in_menu = (
-            index["page.edges"],
-            index["edge.target"],
-            index["edge.in_menu"],
+            index.edges.page_edges,
+            index.edges.target,
+            index.edges.in_menu,
         )
-        self._trust = index["page.trust"]
+        self._trust = index.ranks.trust
 
     def scores(self, pages: Array, scores: Array, scoring: Scoring) -> Array:
         """What each of these pages, which are in order and have these scores, earns from the others."""
@@ -32,7 +32,7 @@ class Citations:
         edges = ranges(starts, counts)
         targets = self._targets.take(edges)
         places = pages.searchsorted(targets)
-        cites = ((pages.take(places, mode="clip") == targets) > self._in_menu.take(edges)).nonzero()[0]
+        cites = ((pages.take(places, mode="clip") == targets) & ~self._in_menu.take(edges)).nonzero()[0]
         weight = ((scores.take(citing) / top) ** 3).repeat(counts)
         received = np.bincount(places.take(cites), weight.take(cites), len(pages))
         earned: Array = received / (received + 1) * (scoring.weights.cited * top)

@@ -9,7 +9,7 @@ from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
 from search.query.terms import Role
-from search.scoring.models import Scoring
+from search.scoring.model import Scoring
 
 MAX_POSITIONS = 256  # of one word in one field of a page
 
@@ -28,10 +28,11 @@ class Occurrences(NamedTuple):
 
 class OccurrenceFinder:
     def __init__(self, index: Index, reader: PostingReader) -> None:
-        self._reader, self._starts, self._back = reader, index["unit.start"], index["unit.back"]
+        self._reader, self._slots = reader, index.slots
+        self._starts, self._back = index.units.starts, index.units.back
 
     def find(self, postings: Postings, scoring: Scoring) -> Occurrences:
-        term, field = postings.term, postings.slot >> self._reader.page_bits
+        term, field = postings.term, self._slots.field(postings.slot)
         limits = np.full((len(scoring.terms), len(Field)), MAX_POSITIONS)
         for number, each in enumerate(scoring.terms):
             if each.role is Role.STOP:  # it matters in names only, and elsewhere would be most of the work

@@ -1,4 +1,4 @@
-"""Step two: for each of a few pages, its best section, what that adds to its score, and where to quote it."""
+"""The second pass: each page's best section, what that adds to its score, and where to quote it."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
 from search.query.terms import Role
-from search.scoring.models import Scoring
+from search.scoring.model import Scoring
 from search.scoring.occurrences import OccurrenceFinder, Occurrences
 from search.scoring.signals import Signals
 
@@ -32,7 +32,7 @@ class BestSections(NamedTuple):
 
 class SectionScorer:
     def __init__(self, index: Index, reader: PostingReader) -> None:
-        self._reader, self._page_units = reader, index["page.units"]
+        self._reader, self._page_units = reader, index.units.page_units
         self._finder, self._signals = OccurrenceFinder(index, reader), Signals(index)
 
     def best(self, pages: Array, postings: Postings, scoring: Scoring) -> BestSections:

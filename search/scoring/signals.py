@@ -6,7 +6,7 @@ from crawler.base.arrays import Array, changes
 from indexer.format.fields import FIRST_PROSE_FIELD, VOTES, Field
 from indexer.read.index import Index
 from search.query.terms import Role
-from search.scoring.models import Scoring
+from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences
 
 SIGNALS = (
@@ -14,6 +14,7 @@ SIGNALS = (
     "section",
     "proximity",
 )
+_SECTION, _PROXIMITY = SIGNALS.index("section"), SIGNALS.index("proximity")
 WINDOW = 6  # words that are further apart earn nothing for proximity
 
 # By distance. Two parts of one name stand at 0.
@@ -26,10 +27,12 @@ _IS_RUNNING_TEXT = np.array([field in (Field.TITLE, Field.HEADING, Field.BODY) f
 class Signals:
     def __init__(self, index: Index) -> None:
         self._lengths, self._name_lengths, self._votes = (
-            index[f"unit.{name}"] for name in ("length", "name_lengths", "votes")
+            index.units.length,
+            index.units.name_lengths,
+            index.units.votes,
         )
-        sections = len(self._lengths) - int(index["page.anchors"][-1])
-        self._mean_length = max(int(index["field.words"][FIRST_PROSE_FIELD:].sum()) / sections, 1)
+        sections = len(self._lengths) - int(index.links_in.page_anchors[-1])
+        self._mean_length = max(int(index.lengths.field_words[FIRST_PROSE_FIELD:].sum()) / sections, 1)
 
     def of_sections(self, found: Occurrences, is_top: Array, scoring: Scoring) -> tuple[Array, Array]:
         """The `SIGNALS` by signal and section, and how close each occurrence is to the next other term.
@@ -43,10 +46,10 @@ class Signals:
         # of them counts. At the top they are names for the whole page, and all do.
         names = signals[:FIRST_PROSE_FIELD, :-1]
         names *= is_top | (names.argmax(axis=0) == _NAME_FIELDS)
-        signals[-2, :-1] = self._bm25(found, cell, scoring)
+        signals[_SECTION, :-1] = self._bm25(found, cell, scoring)
         closeness = np.zeros(len(cell))
         if len(scoring.terms) > 1:
-            signals[-1, :-1] = _proximity(found, cell, scoring, closeness)
+            signals[_PROXIMITY, :-1] = _proximity(found, cell, scoring, closeness)
         return signals, closeness
 
     def _bm25(self, found: Occurrences, cell: Array, scoring: Scoring) -> Array:

@@ -13,8 +13,9 @@ from crawler.base.arrays import Array, best, find
 from indexer.format.fields import VOTES, Field
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings, Span
-from search.scoring.first_pass import Frequencies, PageScorer, consensus, link_bound, term_scores
-from search.scoring.models import Scoring
+from search.scoring.bm25f import BM25F
+from search.scoring.first_pass import FirstPass, Frequencies, link_bound
+from search.scoring.model import Scoring
 
 # With fewer pages or postings than this, scoring them all is quick, and gives an exact total.
 MIN_PAGES = 100_000
@@ -29,28 +30,28 @@ class _Lists(NamedTuple):
     spans: list[Span]
     unbounded: int  # how many of them are too short to have a bound
     # By term, and by how many lists have been read: the most frequency that the rest can give a page.
-    own: Array
-    called: Array
+    text_tf: Array
+    anchor_tf: Array
 
 
 class Skipper:
-    def __init__(self, index: Index, reader: PostingReader, scorer: PageScorer) -> None:
-        self._reader, self._scorer = reader, scorer
-        self._starts, self._counts, self._lengths, self._votes = (
-            index[f"bound.{name}"] for name in ("posting", "count", "length", "votes")
-        )
+    def __init__(self, index: Index, reader: PostingReader, scorer: FirstPass) -> None:
+        self._index, self._reader, self._scorer = index, reader, scorer
 
     def contenders(self, spans: list[Span], scoring: Scoring, count: int) -> Postings | None:
         """All the postings of some pages among which are the best `count`; None if that saves little."""
         total = sum(span.stop - span.start for span in spans)
-        if self._reader.size < MIN_PAGES or total < MIN_POSTINGS:
+        if self._index.size < MIN_PAGES or total < MIN_POSTINGS:
             return None
-        if scoring.is_cosine or not all(span.in_order for span in spans):
+        model = scoring.model
+        if not isinstance(model, BM25F) or not all(span.in_order for span in spans):
             return None
-        lists = self._lists(spans, scoring)
+        lists = self._lists(spans, model, scoring)
         sizes = np.cumsum([span.stop - span.start for span in lists.spans])
-        unseen = np.add.reduce(term_scores(lists.own, lists.called, scoring)) + link_bound(scoring)
-        columns, earned = consensus(lists.called, scoring)
+        unseen = np.add.reduce(model.term_scores(lists.text_tf, lists.anchor_tf, scoring)) + link_bound(
+            scoring
+        )
+        columns, earned = model.consensus(lists.anchor_tf, scoring)
         unseen[columns] += earned
 
         read, floor = max(int(sizes.searchsorted(FIRST_READ)), lists.unbounded, 1), 0.0
@@ -62,8 +63,8 @@ class Skipper:
             if needed <= read:
                 hopes = Frequencies(
                     table.pages,
-                    table.own + lists.own[:, read, None],
-                    np.maximum(table.called, lists.called[:, read, None]),
+                    table.text_tf + lists.text_tf[:, read, None],
+                    np.maximum(table.anchor_tf, lists.anchor_tf[:, read, None]),
                 )
                 pages, most = self._scorer.scores(hopes, scoring)
                 return self._look_up(spans, pages[most * _SLACK >= floor])
@@ -71,41 +72,43 @@ class Skipper:
             read = min(needed, max(read + 1, int(sizes.searchsorted(4 * sizes[read - 1]))))
         return None
 
-    def _lists(self, spans: list[Span], scoring: Scoring) -> _Lists:
+    def _lists(self, spans: list[Span], model: BM25F, scoring: Scoring) -> _Lists:
         found = [each for span in spans for each in self._reader.by_field(span)]
         found.sort(key=lambda each: each[1].stop - each[1].start)
         field = np.array([field for field, _ in found])
         lists = [span for _, span in found]
-        bound = find(self._starts, np.array([span.start for span in lists], self._starts.dtype))
+        bounds = self._index.list_bounds
+        bound = find(
+            bounds.first_posting, np.array([span.start for span in lists], bounds.first_posting.dtype)
+        )
         short = int(np.count_nonzero(bound < 0))
-        own, called = np.zeros((2, len(scoring.terms), len(lists) + 1), np.float32)
+        text_tf, anchor_tf = np.zeros((2, len(scoring.terms), len(lists) + 1), np.float32)
         cells = [span.term for span in lists[short:]], np.arange(short, len(lists))
         bound, weight = bound[short:], np.array([span.weight for span in lists[short:]])
-        factors = self._scorer.length_factors(field[short:], self._lengths.take(bound), scoring.weights)
-        own[cells] = weight * factors * self._counts.take(bound)
-        called[cells] = (
-            weight * VOTES.take(self._votes.take(bound)) * scoring.weights.anchor * scoring.anchors
+        factors = model.length_factors(field[short:], bounds.length.take(bound), scoring.weights)
+        text_tf[cells] = weight * factors * bounds.count.take(bound)
+        anchor_tf[cells] = (
+            weight * VOTES.take(bounds.votes.take(bound)) * scoring.weights.anchor * scoring.anchors
         )
         return _Lists(
             lists,
             short,
-            own[:, ::-1].cumsum(axis=1)[:, ::-1],
-            np.maximum.accumulate(called[:, ::-1], axis=1)[:, ::-1],
+            text_tf[:, ::-1].cumsum(axis=1)[:, ::-1],
+            np.maximum.accumulate(anchor_tf[:, ::-1], axis=1)[:, ::-1],
         )
 
     def _floor(self, spans: list[Span], pages: Array, scoring: Scoring, count: int) -> float:
         """A score that `count` of these pages are known to reach."""
-        scores = self._scorer.scores(self._scorer.frequencies(self._look_up(spans, pages), scoring), scoring)[
-            1
-        ]
+        _, scores = self._scorer.scores(
+            self._scorer.frequencies(self._look_up(spans, pages), scoring), scoring
+        )
         return float(np.sort(scores)[-count]) if len(scores) >= count else 0.0
 
     def _look_up(self, spans: list[Span], pages: Array) -> Postings:
         """The postings of these pages, in the order in which a full reading would add them up."""
-        slots = self._reader.slots
-        wanted = (
-            (np.arange(len(Field))[:, None] << self._reader.page_bits | pages).ravel().astype(slots.dtype)
-        )
+        slots = self._index.postings.slot
+        wanted = self._index.slots.of(np.arange(len(Field))[:, None], pages).ravel()
+        wanted = wanted[wanted <= np.iinfo(slots.dtype).max].astype(slots.dtype)
         places = [find(slots[span.start : span.stop], wanted) for span in spans]
         return self._reader.fetch_at(
             spans, [place[place >= 0] + span.start for span, place in zip(spans, places, strict=True)]

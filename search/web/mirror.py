@@ -101,7 +101,7 @@ class Mirror:
             if self._surveyed:
                 return
             self._surveyed = True
-            for page in best(self._index["page.pagerank"], _PAGES_SURVEYED).tolist():
+            for page in best(self._index.ranks.pagerank, _PAGES_SURVEYED).tolist():
                 self._look_through(self._files.by_id.get(self._index.ids[page]), is_page=True)
             seen: set[File] = set()
             while new := self._assets.copy() - seen:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from aiohttp import web
 
 from crawler.base.errors import InlinkError
-from search.scoring.models import MODELS
+from search.scoring.models import DEFAULT_MODEL, MODELS
 
 T = TypeVar("T")
 
@@ -91,7 +91,7 @@ ANCHORS = Switch("anchors", "Whether anchor text counts.", True)
 PAGERANK = Switch("pagerank", "Whether the link score counts.", True)
 EXPLAIN = Switch("explain", "Whether each hit says what its score is made of.", False)
 CORRECT = Switch("correct", "Whether words that are nowhere in the index are corrected.", True)
-MODEL = Choice("model", "The text score.", "bm25f", tuple(MODELS))
+MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
 
 # The pages also open without these.
 TYPED = Text("q", "What is in the search box.", "")

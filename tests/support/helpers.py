@@ -42,7 +42,7 @@ def ids(engine, query, **options):
 def edges(engine):
     """The link graph, as (source id, target id)."""
     index = engine.index
-    bounds, targets = index["page.edges"].tolist(), index["edge.target"].tolist()
+    bounds, targets = index.edges.page_edges.tolist(), index.edges.target.tolist()
     return {
         (index.ids[n], index.ids[target])
         for n in range(index.size)

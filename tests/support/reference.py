@@ -80,8 +80,8 @@ class Reference:
         self.site, self.w = site, weights
         names = [page_id.removesuffix(".html") for page_id in index.ids.all()]
         self.voice, self.standing, self.trust = (
-            dict(zip(names, index[f"page.{column}"].tolist(), strict=True))
-            for column in ("voice", "standing", "trust")
+            dict(zip(names, getattr(index.ranks, column).tolist(), strict=True))
+            for column in ("anchor_weight", "prior", "trust")
         )
 
     def fields(self, page):

@@ -27,12 +27,14 @@ def add_words(parser: ArgumentParser, help: str) -> None:
 
 
 def add_model(parser: ArgumentParser) -> None:
+    from search.scoring.models import DEFAULT_MODEL, MODELS  # commands that do not search need not load these
+
     parser.add_argument(
         "--model",
-        choices=("bm25f", "tfidf"),
-        default="bm25f",
+        choices=list(MODELS),
+        default=DEFAULT_MODEL,
         type=str.lower,
-        help="the text score (default: bm25f)",
+        help=f"the text score (default: {DEFAULT_MODEL})",
     )
     help = "override a weight of the ranking formula; may be repeated"
     parser.add_argument(

@@ -65,7 +65,7 @@ def _rerun(options: Namespace, graph: NamedGraph) -> None:
     if options.save:
         _save(options)
         graph = chosen_graph(options)
-    trust = graph.index["page.trust"] if graph.index and options.save else rerun.trust()
+    trust = graph.index.ranks.trust if graph.index and options.save else rerun.trust()
     pages = ranked_pages(rerun.graph, result.scores, trust, options.limit)
     _report(options, graph, pages, result.iterations, rerun.teleport, **more)
 

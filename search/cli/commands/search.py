@@ -9,7 +9,7 @@ from search.cli.display import show_results
 from search.cli.terminal import print_json
 from search.engine import Engine
 from search.results import Results
-from search.scoring.weights import DEFAULT_WEIGHTS
+from search.weights import checked_weights
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    engine, weights = Engine.open(options.index), DEFAULT_WEIGHTS.overridden(dict(options.weight))
+    engine, weights = Engine.open(options.index), checked_weights(dict(options.weight))
     switches = options.limit, options.anchors, options.pagerank
 
     def search(query: str, snippets: bool = True) -> Results:

@@ -44,7 +44,7 @@ def answers(index, report):
     return (
         results,
         edges(engine),
-        engine.index["page.pagerank"].tolist(),
+        engine.index.ranks.pagerank.tolist(),
         engine.index.broken_links(),
         report.skipped,
     )

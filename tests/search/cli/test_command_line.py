@@ -17,7 +17,7 @@ from helpers import COMMAND, ROOT, environment, inlink, inlink_json, link, page,
 from wcwidth import wcswidth
 
 from search.cli.main import COMMANDS
-from search.scoring.weights import Weights
+from search.weights import Weights
 
 
 def test_crawl_then_search(tmp_path):

@@ -160,7 +160,7 @@ def test_each_page_is_stemmed_in_its_own_language(crawl):
 
 def test_a_word_is_still_found_if_the_stemmer_changes(crawl, monkeypatch):
     engine = crawl(site(a="painted", b="pointed"))
-    monkeypatch.setattr("search.query.terms.stem_key", lambda word, language: 0)
+    monkeypatch.setattr("indexer.read.lexicon.stem_key", lambda word, language: 0)
     assert names(engine, "painted") == "a"
 
 

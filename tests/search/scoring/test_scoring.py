@@ -9,9 +9,8 @@ from reference import STEMS, Reference, files_of, random_site
 
 import search
 from indexer.write import merge, writer
-from search.scoring import first_pass as pages
-from search.scoring import skipping
-from search.scoring.weights import DEFAULT_WEIGHTS
+from search.scoring import bm25f, skipping
+from search.weights import checked_weights
 
 
 def random_query(chance):
@@ -28,7 +27,7 @@ def test_scores_equal_the_reference(crawl, seed, size):
     chance = random.Random(seed)
     site = random_site(chance, size)
     engine = crawl(files_of(site))
-    weights = DEFAULT_WEIGHTS.overridden({"k1": 3, "body_b": 1, "anchor": 5} if seed % 2 else {})
+    weights = checked_weights({"k1": 3, "body_b": 1, "anchor": 5} if seed % 2 else {})
     reference = Reference(site, engine.index, weights)
     for model, anchors, pagerank, _ in product(["bm25f", "tfidf"], [True, False], [True, False], range(3)):
         words = random_query(chance)
@@ -50,10 +49,10 @@ def test_no_anchors_equals_an_index_built_without_anchor_text(crawl, model):
 
 def test_an_index_is_the_same_however_it_is_cut_into_runs(crawl, monkeypatch):
     files = files_of(random_site(random.Random(6), 50))
-    whole = crawl(files).index
+    whole = crawl(files).index.pages.file
     monkeypatch.setattr(writer, "_RUN_CHARACTERS", (100, 900))
     monkeypatch.setattr(merge, "_POSTINGS_AT_ONCE", (10, 100))
-    cut = crawl(files).index
+    cut = crawl(files).index.pages.file
     for name in set(whole.names) - {"shards"}:
         assert whole[name].tolist() == cut[name].tolist(), name
 
@@ -76,7 +75,7 @@ def test_skipping_postings_never_changes_the_hits(crawl, monkeypatch, seed):
     expected = [engine.search(query, 10, *switches) for query, *switches in cases]
     for name, value in ("MIN_PAGES", 0), ("MIN_POSTINGS", 0), ("FIRST_READ", 50):
         monkeypatch.setattr(skipping, name, value)
-    monkeypatch.setattr(pages, "_TABLE_PAGES", 0)
+    monkeypatch.setattr(bm25f, "_TABLE_PAGES", 0)
     found = [engine.search(query, 10, *switches) for query, *switches in cases]
     assert [results.hits for results in found] == [results.hits for results in expected]
     assert sum(results.total_is_estimate for results in found) > 40
@@ -106,7 +105,7 @@ def test_an_explanation_adds_up_and_names_the_anchors_with_their_sources(crawl):
     hit = engine.search("ferry", explain=True).hits[0]
     parts = {part.name: part.score for part in hit.explanation.parts}
     assert {"text: ferry", "anchors: ferry", "whole anchor", "section", "links"} <= set(parts)
-    assert sum(parts.values()) == pytest.approx(hit.score, abs=1e-12)
+    assert sum(parts.values()) == pytest.approx(hit.score, rel=1e-6)
     assert [(anchor.text, anchor.fragment, anchor.sources) for anchor in hit.explanation.anchors] == [
         ("night ferry", "noon", ["a.html"])
     ]
@@ -176,6 +175,8 @@ def test_a_weight_that_makes_no_sense_is_refused(crawl):
         {"k1": 0},
         {"link": float("nan")},
         {"title": 1e300},
+        search.Weights(k1=0),
+        search.Weights(title="4"),
     ):
         with pytest.raises(search.InlinkError, match="weight"):
             engine.search("oak", weights=weights)

@@ -1,6 +1,8 @@
 """Every weight of the ranking formula. `docs/ranking.md` shows where each one acts."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 from crawler.base.errors import InlinkError
@@ -67,23 +69,6 @@ class Weights(NamedTuple):
     # Links from the query's other best pages: at most this part of the best score.
     cited: float = 0.19
 
-    def overridden(self, changes: Mapping[str, float]) -> "Weights":
-        for name, value in changes.items():
-            if name not in self._fields:
-                raise InlinkError(f"there is no weight {name!r}; choose from {', '.join(self._fields)}")
-            if name.endswith("_b"):
-                allowed, wanted = 0 <= value <= 1, "from 0 to 1"
-            elif name.endswith(("k1", "_ceiling", "_votes", "_standing")):
-                allowed, wanted = 1e-6 <= value <= 1e6, "above 0, up to a million"
-            elif name.endswith("_power"):
-                least = int(name == "query_share_power")
-                allowed, wanted = least <= value <= 20, f"from {least} to 20"
-            else:
-                allowed, wanted = 0 <= value <= 1e6, "from 0 to a million"
-            if not allowed:
-                raise InlinkError(f"the weight {name} must be {wanted}, not {value:g}")
-        return self._replace(**changes)
-
     # These three are in the order of `indexer.format.fields.Field`. Anchors are 0: they count by their votes.
 
     @property
@@ -103,3 +88,31 @@ class Weights(NamedTuple):
 
 DEFAULT_WEIGHTS = Weights()
 WeightChanges: TypeAlias = Weights | Mapping[str, float] | None
+
+
+def checked_weights(weights: WeightChanges) -> Weights:
+    """The defaults with these changes, or these very weights, if they make sense."""
+    if not weights:
+        return DEFAULT_WEIGHTS
+    if not isinstance(weights, Weights):
+        if unknown := [name for name in weights if name not in Weights._fields]:
+            raise InlinkError(f"there is no weight {unknown[0]!r}; choose from {', '.join(Weights._fields)}")
+        weights = DEFAULT_WEIGHTS._replace(**weights)
+    return _within_range(weights)
+
+
+@lru_cache(maxsize=16)
+def _within_range(weights: Weights) -> Weights:
+    for name, value in weights._asdict().items():
+        if name.endswith("_b"):
+            least, most, wanted = 0.0, 1.0, "from 0 to 1"
+        elif name.endswith(("k1", "_ceiling", "_votes", "_standing")):
+            least, most, wanted = 1e-6, 1e6, "above 0, up to a million"
+        elif name.endswith("_power"):
+            least = float(name == "query_share_power")
+            most, wanted = 20.0, f"from {least:g} to 20"
+        else:
+            least, most, wanted = 0.0, 1e6, "from 0 to a million"
+        if not (isinstance(value, Real) and least <= float(value) <= most):
+            raise InlinkError(f"the weight {name} must be {wanted}, not {value!r}")
+    return weights

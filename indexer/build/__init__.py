@@ -1,0 +1,1 @@
+"""The sequence of a build, a refresh and an upgrade."""

@@ -1,0 +1,75 @@
+"""The link graph, the scores that it gives, and the anchors of each page."""
+
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+import numpy as np
+
+from crawler.base.arrays import Array, changes, offsets, ranges
+from crawler.base.textstore import TextStore
+from indexer.format.columns import View, array, bounds, numbers, table
+
+
+class Edges(View):
+    """The link graph, by source."""
+
+    page_edges: Array = bounds("page.edges")
+    target: Array = numbers("edge.target")
+    in_menu: Array = array("edge.in_menu")  # only menus and templates make it
+
+
+class Ranks(View):
+    """See `ranking.scores.LinkScores`."""
+
+    pagerank: Array = array("page.pagerank")
+    trust: Array = array("page.trust")
+    anchor_weight: Array = array("page.anchor_weight")
+    prior: Array = array("page.prior")
+    trusted: Array = numbers("trusted")
+
+
+class Anchors(View):
+    """An *anchor* is one label that links to one page, together with all the pages that use it."""
+
+    page_anchors: Array = bounds("page.anchors")
+    page_labels: Array = bounds("page.labels")  # in characters
+    labels: TextStore = table("anchor.labels", TextStore)  # each is ended by a zero
+    anchor_uses: Array = bounds("anchor.uses")
+    uses: Array = numbers("use.source")  # twice the page, plus one if the link is in a menu there
+
+    @classmethod
+    def of(
+        cls, page_anchors: Array, labels: Iterable[str], anchor: Array, source: Array, in_menu: Array
+    ) -> Self:
+        """`labels` come many to a piece. The last three have an entry for each link."""
+        uses = np.sort(anchor << 32 | source.astype(np.int64) << 1 | in_menu)
+        uses = uses[changes(uses >> 1)]  # a page that has the link in its prose too counts as prose
+        sizes: list[Array] = [np.zeros(0, np.int64)]
+
+        def measured() -> Iterator[str]:
+            for piece in labels:
+                ends = np.flatnonzero(np.frombuffer(piece.encode("ascii", "replace"), np.uint8) == 0)
+                sizes.append(np.diff(ends, prepend=-1))
+                yield piece
+
+        store = TextStore.of(measured())
+        return cls(
+            page_anchors=page_anchors,
+            page_labels=offsets(np.concatenate(sizes))[page_anchors],
+            labels=store,
+            anchor_uses=offsets(np.bincount(uses >> 32, minlength=page_anchors[-1])),
+            uses=uses & 0xFFFFFFFF,
+        )
+
+    def labels_of(self, page: int) -> list[str]:
+        return self.labels.read(*self.page_labels.data[page : page + 2]).split("\0")[:-1]
+
+    def users(self, anchors: Array) -> tuple[Array, Array, Array]:
+        """How many pages use each anchor; those pages, anchor after anchor; and whether only in a menu.
+
+        The number of pages stands for any page that is not listed.
+        """
+        starts = self.anchor_uses.take(anchors).astype(np.int64)
+        counts = self.anchor_uses.take(anchors + 1).astype(np.int64) - starts
+        uses = self.uses.take(ranges(starts, counts)).astype(np.int64)
+        return counts, uses >> 1, uses & 1 == 1

@@ -1,0 +1,32 @@
+"""What the index knows of each page, apart from its words and links. Pages are in the order of their ids."""
+
+from crawler.base.arrayfile import StringTable
+from crawler.base.arrays import Array
+from indexer.format.columns import View, numbers, strings, table
+
+
+class Pages(View):
+    ids: StringTable = table("page.id", StringTable)
+    titles: StringTable = table("page.title", StringTable)
+    locations: StringTable = table("page.location", StringTable)  # the escaped path; empty if it is the id
+    kind: Array = numbers("page.kind")
+    source: Array = numbers("page.source")  # a place among the manifest's sources
+    host: Array = numbers("page.host")
+    hosts: list[str] = strings("hosts", compressed=True)
+    language: Array = numbers("page.language")  # by which it is stemmed
+    languages: list[str] = strings("languages")
+    # Where its text is.
+    shard: Array = numbers("page.shard")
+    row: Array = numbers("page.row")
+    shards: list[str] = strings("shards")
+
+
+class Leftovers(View):
+    """What did not become a page or a link of its own. No ordinary search reads it."""
+
+    alias_ids: list[str] = strings("alias.id", compressed=True)
+    alias_pages: Array = numbers("alias.page", compressed=True)
+    broken_sources: Array = numbers("broken.source", compressed=True)
+    broken_targets: list[str] = strings("broken.target", compressed=True)
+    skipped_ids: list[str] = strings("skip.id", compressed=True)
+    skip_reasons: list[str] = strings("skip.reason", compressed=True)

@@ -1,0 +1,66 @@
+"""The vocabulary, and the postings of each word."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from crawler.base.arrayfile import StringTable
+from crawler.base.arrays import Array
+from indexer.format.columns import View, array, bounds, numbers, table
+from indexer.format.fields import Field
+
+Number = TypeVar("Number", int, Array)
+
+
+class Vocabulary(View):
+    words: StringTable = table("words", StringTable)  # sorted, folded and unstemmed
+    word_postings: Array = bounds("word.postings")
+
+
+class Stems(View):
+    """An entry for each word and stem. The page counts of one key's entries add up to the stem's."""
+
+    key: Array = array("stem.key")  # see `stem_key`. Sorted in an index; a run has them in the order of words
+    word: Array = numbers("stem.word")
+    pages: Array = numbers("stem.pages")
+    text_pages: Array = numbers("stem.text_pages")  # without those that have it only in anchors
+
+
+class PostingLists(View):
+    """An entry for each word, field and page, in that order."""
+
+    slot: Array = numbers("posting.slot")  # see `Slots`
+    count: Array = numbers("posting.count")
+    votes: Array = array("posting.votes")  # as `vote_bytes` has them; 0 outside the anchor field
+    start: Array = numbers("posting.start")  # of its positions, among its page's occurrences
+
+
+class ListBounds(View):
+    """For each long list of one word in one field, an imagined page that none in the list can outscore."""
+
+    first_posting: Array = array("bound.posting")
+    count: Array = numbers("bound.count")
+    length: Array = array("bound.length")
+    votes: Array = array("bound.votes")
+
+
+class Slots:
+    """A posting's *slot* is its page, with its field in the bits above."""
+
+    def __init__(self, pages: int) -> None:
+        self._bits = max(pages - 1, 1).bit_length()
+        self.count = len(Field) << self._bits
+        self.dtype = np.min_scalar_type(self.count - 1)
+
+    def of(self, field: Array, page: Array) -> Array:
+        slots: Array = field.astype(self.dtype) << self._bits | page.astype(self.dtype)
+        return slots
+
+    def first_of(self, field: int) -> int:
+        return field << self._bits
+
+    def field(self, slot: Number) -> Number:
+        return slot >> self._bits
+
+    def page(self, slot: Array) -> Array:
+        return slot & ((1 << self._bits) - 1)

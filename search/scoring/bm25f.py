@@ -1,0 +1,86 @@
+"""The default model: BM25F (Robertson, Zaragoza and Taylor, 2004), with anchor text as votes."""
+
+import math
+from functools import reduce
+
+import numpy as np
+
+from crawler.base.arrays import Array
+from indexer.format.fields import FIRST_PROSE_FIELD, Field
+from indexer.read.index import Index
+from indexer.read.postings import Postings
+from search.query.terms import Role, Term
+from search.scoring.model import Model, Scoring
+from search.weights import Weights
+
+PRESENT = 0.1  # the frequency that earns half the reward for presence: more than a template's line gives
+_TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
+
+
+class BM25F(Model):
+    has_second_pass = True
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self._mean_lengths = np.maximum(index.lengths.field_words / index.size, 1)
+        self._table: tuple[Weights, Array] | None = None
+
+    def shares(self, terms: list[Term], weights: Weights) -> Array:
+        """They add up to 1, which gives a fixed scale to all that is added to this score."""
+        pages = self._index.size + 1  # or a word that every page has would match none of them
+        rarity = [
+            term.weight * math.log(pages / (term.pages + 0.5)) ** weights.rarity_power for term in terms
+        ]
+        return np.asarray(np.divide(rarity, sum(rarity)))
+
+    def occurrence_weights(self, postings: Postings, weights: Weights) -> tuple[Array, Array]:
+        form = postings.weight
+        if self._index.size > _TABLE_PAGES:
+            return self._slot_factors(postings.slot, weights) * form, form * weights.anchor
+        table = self._table
+        if not table or table[0] != weights:
+            table = self._table = weights, self._slot_factors(np.arange(self._index.slots.count), weights)
+        return table[1].take(postings.slot) * form, form * weights.anchor
+
+    def _slot_factors(self, slot: Array, weights: Weights) -> Array:
+        field, page = self._index.slots.field(slot), self._index.slots.page(slot)
+        return self.length_factors(field, self._index.lengths.words_in(page, field), weights)
+
+    def length_factors(self, field: Array, lengths: Array, weights: Weights) -> Array:
+        """field weight / (1 - b + b × length / mean length)"""
+        b = np.where(np.arange(len(Field)) < FIRST_PROSE_FIELD, weights.name_b, weights.body_b)
+        weight, base, slope = np.array([weights.of_own_fields, 1 - b, b / self._mean_lengths], np.float32)
+        words = np.maximum(lengths, 1, dtype=np.float32)
+        return np.asarray(weight.take(field) / (base.take(field) + slope.take(field) * words))
+
+    def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
+        """tf    = text_tf × ceiling / (text_tf + ceiling) + anchor_tf
+        score = share × (tf / (tf + k1) + presence × tf / (tf + PRESENT))
+
+        In place, since these arrays are the largest of a search.
+        """
+        weights = scoring.weights
+        tf: Array = text_tf * weights.text_ceiling
+        tf /= text_tf + weights.text_ceiling
+        tf += anchor_tf
+        scores: Array = 1 / (tf + weights.k1)
+        scores += weights.presence / (tf + PRESENT)
+        scores *= tf
+        scores *= scoring.shares.astype(np.float32)[:, None]
+        return scores
+
+    def link_weight(self, weights: Weights) -> float:
+        return weights.link
+
+    def consensus(self, anchor_tf: Array, scoring: Scoring) -> tuple[Array, Array]:
+        """By the least attested word. It starts slowly, so that a farm's one weak vote earns little."""
+        weights = scoring.weights
+        terms = zip(anchor_tf, scoring.terms, strict=True)
+        words = [row for row, term in terms if term.role in (Role.WORD, Role.PREFIX)]
+        if not words:
+            return super().consensus(anchor_tf, scoring)
+        least = reduce(np.minimum, words)
+        columns = (least > 0).nonzero()[0]
+        votes = least.take(columns) / (weights.anchor * weights.consensus_votes)
+        agreed = np.square(votes * votes)
+        return columns, weights.consensus * agreed / (agreed + 1)
