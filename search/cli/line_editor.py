@@ -1,9 +1,8 @@
 """Line editing, history and completion for the prompt."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -12,13 +11,12 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from search.cli.terminal import plain
 
-if TYPE_CHECKING:
-    from search.cli.prompt import Session
+Suggest = Callable[[str], list[str]]
 
 
 class _Completer(Completer):
-    def __init__(self, session: "Session", commands: list[str]) -> None:
-        self._session, self._commands = session, commands
+    def __init__(self, suggest: Suggest, commands: list[str]) -> None:
+        self._suggest, self._commands = suggest, commands
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
         text = document.text_before_cursor
@@ -26,7 +24,7 @@ class _Completer(Completer):
             choices = [command for command in self._commands if command.startswith(text)]
         else:
             text = text.partition(" ")[2] if text.startswith(":") else text
-            choices = self._session.engine.suggest(text)
+            choices = self._suggest(text)
         return [Completion(plain(choice), -len(text)) for choice in choices]
 
 
@@ -41,15 +39,14 @@ def _history() -> History:
     return FileHistory(path)
 
 
-def typed_lines(session: "Session", commands: list[str]) -> Iterator[str]:
+def typed_lines(suggest: Suggest, commands: list[str], prompt: Callable[[], str]) -> Iterator[str]:
     """Lines until Ctrl-D. Ctrl-C drops the line being typed."""
     editor: PromptSession[str] = PromptSession(
-        history=_history(), completer=_Completer(session, commands), complete_while_typing=False
+        history=_history(), completer=_Completer(suggest, commands), complete_while_typing=False
     )
     while True:
-        off = [name for name in ("anchors", "pagerank") if not getattr(session, name)]
         try:
-            yield editor.prompt(f"inlink (no {', no '.join(off)})> " if off else "inlink> ").strip()
+            yield editor.prompt(prompt()).strip()
         except KeyboardInterrupt:
             continue
         except EOFError:

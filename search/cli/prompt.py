@@ -46,7 +46,7 @@ class Session:
             from search.cli.line_editor import typed_lines
 
             tell(f"{self.engine.index.size:,} pages. Type a query, or :help.")
-            lines = typed_lines(self, list(self._commands()))
+            lines = typed_lines(lambda text: self.engine.suggest(text), list(self._commands()), self._prompt)
         else:
             lines = _piped_lines()
         for line in lines:
@@ -61,6 +61,10 @@ class Session:
                     raise
                 print()
             sys.stdout.flush()
+
+    def _prompt(self) -> str:
+        off = [name for name in ("anchors", "pagerank") if not getattr(self, name)]
+        return f"inlink (no {', no '.join(off)})> " if off else "inlink> "
 
     def answer(self, line: str) -> None:
         name, _, argument = line.partition(" ")

@@ -8,8 +8,8 @@ import numpy as np
 
 from crawler.base.arrays import distinct
 from crawler.base.errors import InlinkError
+from search.cli.commands.graph_options import add_graph_options, chosen_graph
 from search.cli.links.display import show_page, show_report
-from search.cli.links.options import add_graph_options, chosen_graph
 from search.cli.terminal import print_json, tell
 from search.links.named import NamedGraph
 from search.links.neighbours import neighbourhood

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from crawler.base.errors import InlinkError
 from crawler.base.wording import counted
 from search.cli import commands
+from search.cli.commands.graph_options import add_graph_options, chosen_graph
 from search.cli.links.layout import page_table, say, score
-from search.cli.links.options import add_graph_options, chosen_graph
 from search.cli.terminal import print_json, tell
 from search.engine import Engine
 from search.links.hubs import HubsAndAuthorities, around_query, hubs_and_authorities, whole_graph

@@ -6,8 +6,8 @@ from typing import Any
 
 from crawler.base.errors import InlinkError
 from crawler.base.wording import counted
+from search.cli.commands.graph_options import add_graph_options, chosen_graph
 from search.cli.links.layout import page_table, say, score
-from search.cli.links.options import add_graph_options, chosen_graph
 from search.cli.terminal import print_json, tell
 from search.links.named import NamedGraph
 from search.links.ranks import RankedPage, ranked_pages, top_pages
