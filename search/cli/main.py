@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from crawler.base.errors import InlinkError
 from crawler.base.version import __version__
+from search.cli.endings import INTERRUPTED, is_out_of_memory, prompt_interruption
 from search.cli.terminal import tell
 
 COMMANDS = {
@@ -42,25 +43,33 @@ def main(argv: list[str] | None = None) -> int:
     for stream in sys.stdin, sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    try:
-        _dispatch(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
-        gc.freeze()  # or leaving would take apart, one by one, objects that are about to vanish anyway
-    except InlinkError as error:
-        tell(f"inlink: {error}")
-        return 1
-    except KeyboardInterrupt:
-        tell("inlink: interrupted")
-        return 130
-    except BrokenPipeError:  # as with `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except OSError as error:
+    with prompt_interruption():
+        try:
+            _dispatch(sys.argv[1:] if argv is None else argv)
+            sys.stdout.flush()
+            gc.freeze()  # or leaving would take apart, one by one, objects that are about to vanish anyway
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except BrokenPipeError:  # as with `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
+        except Exception as error:
+            if not (message := _explained(error)):
+                raise
+            tell(f"inlink: {message}")
+            return 1
+    return 0
+
+
+def _explained(error: Exception) -> str:
+    """The cause and the remedy, unless the fault is inlink's own."""
+    if is_out_of_memory(error):
+        return "out of memory; close other programs, or for a build give a lower --processes"
+    if isinstance(error, OSError):
         full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         remedy = "free some disk space and try again" if full else "check the path and its permissions"
-        tell(f"inlink: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}; {remedy}")
-        return 1
-    return 0
+        return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}; {remedy}"
+    return str(error) if isinstance(error, InlinkError) else ""
 
 
 def _dispatch(argv: list[str]) -> None:

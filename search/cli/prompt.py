@@ -1,5 +1,6 @@
 """The interactive prompt, which also reads queries from a pipe."""
 
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -45,6 +46,7 @@ class Session:
         if interactive:
             from search.cli.line_editor import typed_lines
 
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             tell(f"{self.engine.index.size:,} pages. Type a query, or :help.")
             lines = typed_lines(lambda text: self.engine.suggest(text), list(self._commands()), self._prompt)
         else:

@@ -23,9 +23,7 @@ async def serve(
 ) -> None:
     if not host:  # which asyncio would take for every address
         raise InlinkError("--host is empty; give an address, or leave it out for 127.0.0.1")
-    stopped = asyncio.Event()
-    for stop in signal.SIGINT, signal.SIGTERM:
-        asyncio.get_running_loop().add_signal_handler(stop, stopped.set)
+    stopped = _when_signalled()
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, port)
     except (OSError, UnicodeError):
@@ -49,6 +47,19 @@ async def serve(
         await stopped.wait()
     finally:
         await runner.cleanup()
+
+
+def _when_signalled() -> asyncio.Event:
+    """Set at the first Ctrl-C or SIGTERM. A second one ends the process at once."""
+    stopped, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(stopped.set)
+
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, stop)  # Windows lacks the loop's own `add_signal_handler`
+    return stopped
 
 
 async def _listen(runner: web.AppRunner, host: str, port: int) -> None:

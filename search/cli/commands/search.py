@@ -1,5 +1,6 @@
 """`inlink search`"""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def run(options: Namespace) -> None:
             return
         for topic, query in topics.items():
             for line in run_lines(topic, search(query, snippets=False).hits, f"inlink-{options.model}"):
-                print(line)
+                sys.stdout.buffer.write(f"{line}\n".encode())  # whatever the locale can spell
     elif not options.words:
         from search.cli.prompt import Session
 

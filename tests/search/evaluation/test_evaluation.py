@@ -124,3 +124,10 @@ def test_a_line_that_cannot_be_read_is_named(read, content, message):
     Path("file").write_text(content)
     with pytest.raises(InlinkError, match=message):
         read(Path("file"))
+
+
+def test_a_run_keeps_its_ids_in_any_locale(tmp_path, monkeypatch):
+    inlink("crawl", write_site(tmp_path / "site", {"灯台.html": page("Light", "lantern")}))
+    Path("topics").write_text("1\tlantern\n")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert inlink("search", "--topics", "topics", encoding="utf-8").stdout.split()[2] == "灯台.html"
