@@ -81,6 +81,15 @@ def fallback_keys(target: str) -> list[str]:
     return keys
 
 
+def lies_under(key: str, prefixes: frozenset[str]) -> bool:
+    """Whether the key is one of the prefixes, or in a folder that is."""
+    while key:
+        if key in prefixes or f"{key}/" in prefixes:
+            return True
+        key = key.rpartition("/")[0]
+    return False
+
+
 def is_index_file(path: str) -> bool:
     return "?" not in path and bool(_INDEX_FILE.search(f"/{path}"))
 

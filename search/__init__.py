@@ -10,20 +10,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from crawler.base.errors import InlinkError
-    from indexer.build.pipeline import build, rerank
+    from indexer.build.pipeline import add, build, remove, rerank
     from search.comparison import compare
     from search.engine import Engine
     from search.weights import Weights
 
-__all__ = ["Engine", "InlinkError", "Weights", "build", "compare", "rerank"]
+__all__ = ["Engine", "InlinkError", "Weights", "add", "build", "compare", "remove", "rerank"]
 
 # Loaded on first use: searching must not wait for the parsers and SciPy.
 _HOMES = {
     "Engine": "search.engine",
     "InlinkError": "crawler.base.errors",
     "Weights": "search.weights",
+    "add": "indexer.build.pipeline",
     "build": "indexer.build.pipeline",
     "compare": "search.comparison",
+    "remove": "indexer.build.pipeline",
     "rerank": "indexer.build.pipeline",
 }
 

@@ -2,12 +2,15 @@
 
 import os
 import re
+from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 
 from crawler.base.arrays import keep_freed_memory
 from crawler.base.errors import InlinkError
+from indexer.format.manifest import read_manifest
+from indexer.opening import open_index, up_to_date
 from indexer.read.index import Index
 from search.query.parser import Query, parse
 from search.query.spelling import Speller
@@ -24,20 +27,22 @@ _PLAIN_FRAGMENT = re.compile(r"[\w.:()%,=-]*", re.ASCII)
 class Engine:
     """Searches the index as it was when opened, whatever happens to its folder. Threads may share one."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, folder: Path | None = None) -> None:
         keep_freed_memory()
         self.index = index
+        self.folder = folder or index.folder  # the index itself may be an upgraded copy, elsewhere
         self.ranker = Ranker(index)
         self._speller, self._snippets = Speller(index, self.ranker.lexicon), Snippets(index)
 
     @classmethod
     def open(cls, index: str | os.PathLike[str]) -> "Engine":
-        return cls(Index.open(index))
+        return cls(open_index(index), Path(index).absolute())
 
     def refreshed(self) -> "Engine":
         """An engine on the folder's newest index; this one if nothing has changed, or nothing else opens."""
         try:
-            return self if self.index.is_current() else Engine.open(self.index.folder)
+            is_current = read_manifest(up_to_date(self.folder)) == self.index.manifest
+            return self if is_current else Engine.open(self.folder)
         except (InlinkError, OSError):
             return self
 

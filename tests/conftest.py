@@ -12,10 +12,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """No test sees or touches the user's own index or history."""
+    """No test sees or touches the user's own index, cache or history."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("INLINK_INDEX", raising=False)
     monkeypatch.delenv("COLUMNS", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 

@@ -12,6 +12,7 @@ from crawler.base.arrays import digest
 from crawler.base.decoding import decode
 from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TOO_LONG
+from crawler.base.version import EXTRACTOR_VERSION
 from crawler.extract.markup import Markup, Section
 from crawler.extract.media import Media, read_pdf, read_text
 from crawler.extract.tags import BLOCK_BREAK
@@ -44,7 +45,8 @@ class Capture:
 
     def checksum(self) -> int:
         """Equal for two captures of an address that would give the same record."""
-        return xxh3_64_intdigest(self.body, digest(f"{self.content_type} {self.robots} {self.language}"))
+        terms = f"{EXTRACTOR_VERSION} {self.content_type} {self.robots} {self.language}"
+        return xxh3_64_intdigest(self.body, digest(terms))
 
 
 def read(capture: Capture) -> tuple[Record, list[str]]:

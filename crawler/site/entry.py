@@ -4,29 +4,17 @@ import numpy as np
 
 from crawler.base.arrays import Array
 from crawler.site.site import Site
+from crawler.store.reading import prefixed
 from crawler.store.records import NAVIGATION, Kind
 from crawler.urls import is_index_file
 
-_FRONT_PAGES = (
-    "index.html",
-    "index.htm",
-    "index.php",
-    "INDEX.HTML",
-    "INDEX.HTM",
-    "default.htm",
-    "default.html",
-)
 
-
-def entry_pages(site: Site, prefixes: list[str | None]) -> list[int]:
-    """The entry pages of all sources. `prefixes` has each folder's id prefix, and None for other sources."""
-    source = site.catalog.source[site.records]
-    pages: list[int] = []
-    for number, (reading, prefix) in enumerate(zip(site.catalog.readings, prefixes, strict=True)):
-        named = reading.entries if prefix is None else [prefix + name for name in _FRONT_PAGES]
-        own = np.flatnonzero((source == number) & (site.kinds == Kind.PAGE))
-        pages += site.pages_at(named) or _best_guess(site, own)
-    return sorted(set(pages))
+def entry_pages(site: Site, source: int) -> list[int]:
+    """The entry pages of the source with this number."""
+    reading = site.catalog.readings[source]
+    named = site.pages_at([prefixed(reading.prefix, page_id) for page_id in reading.entries])
+    own = (site.catalog.source[site.records] == source) & (site.kinds == Kind.PAGE)
+    return named or _best_guess(site, np.flatnonzero(own))
 
 
 def _best_guess(site: Site, pages: Array) -> list[int]:

@@ -11,7 +11,7 @@ from crawler.base.workers import Workers
 from crawler.store.catalog import Catalog
 from crawler.store.records import Kind
 from crawler.store.shards import Shard
-from crawler.urls import fallback_keys
+from crawler.urls import fallback_keys, lies_under
 
 OUTSIDE = -1  # the link leaves what was crawled
 MISSING = -2  # it stays within, but nothing is there
@@ -105,7 +105,7 @@ def _resolve_shard(task: _Task) -> Path:
     scopes, unseen = frozenset(task.scopes), frozenset(task.unseen)
     for number in np.flatnonzero(found == OUTSIDE).tolist():
         keys = targets[number].split("\n")
-        if _lies_under(keys[0], scopes) and not any(_lies_under(key, unseen) for key in keys):
+        if lies_under(keys[0], scopes) and not any(lies_under(key, unseen) for key in keys):
             found[number] = MISSING
     columns = {
         "targets": found,
@@ -113,14 +113,6 @@ def _resolve_shard(task: _Task) -> Path:
         "labels": digests(shard.strings("labels")),
     }
     return write_arrays(task.table.parent, "links", columns)
-
-
-def _lies_under(key: str, prefixes: frozenset[str]) -> bool:
-    while key:
-        if key in prefixes or f"{key}/" in prefixes:
-            return True
-        key = key.rpartition("/")[0]
-    return False
 
 
 def _look_up(table: ArrayFile, targets: list[str]) -> Array:

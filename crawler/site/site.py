@@ -38,7 +38,7 @@ class Site:
     """Pages are numbered in the order of their ids."""
 
     def __init__(self, catalog: Catalog, resolved: Resolved) -> None:
-        self.catalog, self._resolved = catalog, resolved
+        self.catalog, self.resolved = catalog, resolved
         self._kinds = kinds = catalog.numbers("kind", np.uint8)
         self._alias = alias = stands_for(catalog, kinds, resolved)
         source = alias[resolved.source]
@@ -84,7 +84,7 @@ class Site:
             if record == OUTSIDE:
                 continue
             if self._kinds[record] == Kind.NOINDEX:
-                links = (self._resolved.source == record) & (self._resolved.flags & NOFOLLOW == 0)
+                links = (self.resolved.source == record) & (self.resolved.flags & NOFOLLOW == 0)
                 pages += self._pages_of(self._target[links]).tolist()
             else:
                 pages.append(int(self._page[record]))
@@ -119,7 +119,7 @@ class Site:
 
     def broken_links(self) -> list[tuple[int, str]]:
         """(page, key) for each link to something that should be in the crawl and is not."""
-        resolved = self._resolved
+        resolved = self.resolved
         skipped = np.flatnonzero(self._kinds == Kind.SKIPPED)
         gone = skipped[np.isin(self.catalog.strings("reason", skipped), GONE)]
         source = self._pages_of(self._alias[resolved.source]).astype(np.int64)
@@ -140,7 +140,7 @@ class Site:
     def _strings(self, column: str, numbers: Array) -> Iterator[str]:
         if not len(numbers):
             return
-        data = b"".join([shard[column].data for shard in self._resolved.shards])
+        data = b"".join([shard[column].data for shard in self.resolved.shards])
         starts = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1)
         for first in range(0, len(numbers), _LABELS_AT_ONCE):
             some = numbers[first : first + _LABELS_AT_ONCE]

@@ -12,55 +12,64 @@ import numpy as np
 
 from crawler import urls
 from crawler.base.arrays import batches
-from crawler.base.errors import Refused
+from crawler.base.errors import InlinkError, Refused
 from crawler.extract import content
 from crawler.extract.media import HEAD_BYTES, Media, sniff
-from crawler.sources.source import WARC_NAME, CrawlJob
+from crawler.sources.source import WARC_NAME, CrawlJob, Originals, Source
 from crawler.sources.walk import UNREADABLE, Entry, display_name, is_httrack_project, walk
-from crawler.store.reading import Reading
+from crawler.store.reading import Reading, is_path
 from crawler.store.records import Kind, Record, Skip
-from crawler.store.shards import Shard, StoredRecord, shard_bytes, wasteful_shards, write_shard
+from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
 from crawler.urls import Place
 
 _COST_OF_A_FILE = 4096  # in bytes: opening and recording a file takes as long as parsing this much
 _READ_AHEAD = 32  # files
 _PREFETCH_BYTES = 2**18  # of each
+_FRONT_PAGES = "index.html index.htm index.php INDEX.HTML INDEX.HTM default.htm default.html".split()
 
 
-@dataclass(frozen=True)
-class Folder:
-    location: str
-    prefix: str = ""  # of its pages' ids
-    base_url: str | None = None
+class Folder(Source):
+    originals = Originals.FILES
+    ids_are_paths = True
+    own_options = frozenset({"base_url"})
+
+    @property
+    def address(self) -> str:
+        return self.options.base_url or self.root_url
 
     def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
         root = Path(self.location)
         reading = Reading()
         changed: list[Entry] = []
-        kept: list[tuple[Entry, StoredRecord]] = []
+        archives: list[Path] = []
         unreadable: list[str] = []
         tops = set()
         for entry in walk(root, job.options, job.index):
-            page_id = self.id_of(entry.path)
+            page_id = display_name(entry.path)
             tops.add(entry.path[: entry.path.find("/") + 1])
             if entry.skip == UNREADABLE:
                 unreadable.append(page_id)
             elif entry.skip:
                 reading.skips.append(Skip(page_id, entry.skip))
+            elif WARC_NAME.search(entry.path) and not entry.real:
+                archives.append(root / entry.path)
             elif entry.stamp and (old := previous.get(page_id)) and old.stamp == display_name(entry.stamp):
-                kept.append((entry, old))
+                reading.records[page_id] = old
             else:
                 changed.append(entry)
             if entry.skip:
                 reading.unseen += self._key_prefixes(entry.path)
         reading.scopes = [prefix for top in sorted(tops | {""}) for prefix in self._key_prefixes(top)]
-        reading.records = {old.id: old for _, old in kept}
         known = {page_id: old for page_id, old in previous.items() if page_id not in reading.records}
-        if changed or known:  # there will be a build anyway
-            wasteful = wasteful_shards(old for _, old in kept)
-            changed += [entry for entry, old in kept if old.shard in wasteful]
+        if unreadable and not all(map(is_path, previous)):  # which captures it held is not known
+            raise InlinkError(f"{root / unreadable[0]} {UNREADABLE}; check its permissions")
         unreadable += self._read_files(job, reading, changed, known, documents=False)
         _keep_unreadable(reading, previous, unreadable)
+        reading.entries = front_pages(reading.records)
+        if archives:
+            from crawler.sources.warc.beside import add_archives  # its parser is slow to load
+
+            add_archives(reading, sorted(archives), job, previous)
         return reading
 
     def read_documents(self, job: CrawlJob, reading: Reading, wanted: Collection[str]) -> None:
@@ -82,7 +91,7 @@ class Folder:
         documents: bool,
     ) -> list[str]:
         """Add these files to the reading, and return the ids of those that could not be read."""
-        ids = [self.id_of(entry.path) for entry in entries]
+        ids = [display_name(entry.path) for entry in entries]
         checksums = [
             known[id].checksum if id in known and known[id].kind <= Kind.DOCUMENT else 0 for id in ids
         ]
@@ -100,9 +109,6 @@ class Folder:
             unreadable += failed
         return unreadable
 
-    def id_of(self, path: str) -> str:
-        return self.prefix + display_name(path)
-
     @property
     def root_url(self) -> str:
         return Path(self.location).as_uri().removesuffix("/") + "/"
@@ -113,8 +119,8 @@ class Folder:
 
     def place_of(self, location: str, root_url: str) -> Place:
         top, slash, rest = location.partition("/")
-        if self.base_url:
-            web = self.base_url + location
+        if self.options.base_url:
+            web = self.options.base_url + location
         elif slash and (host := urls.host_of_folder(top)):
             web = f"http://{host}/{rest}"
         elif host := urls.host_of_folder(os.path.basename(self.location)):
@@ -122,6 +128,10 @@ class Folder:
         else:
             web = ""
         return Place(root_url + location, web, root_url)
+
+
+def front_pages(ids: Collection[str]) -> list[str]:
+    return [name for name in _FRONT_PAGES if name in ids]
 
 
 def _escape(path: str) -> str:
@@ -161,7 +171,7 @@ def _read_batch(batch: _Batch) -> tuple[Path, dict[str, str], list[str]]:
                     batch.files[number + _READ_AHEAD * bool(number) : number + 2 * _READ_AHEAD],
                 )
             page_id, location, stamp = (
-                folder.id_of(entry.path),
+                display_name(entry.path),
                 _escape(entry.path),
                 display_name(entry.stamp),
             )
@@ -197,8 +207,7 @@ def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum
         head = file.read(HEAD_BYTES)
         media = sniff(head, entry.path)
         if media is Media.OTHER or (media is not Media.HTML and not batch.documents and not checksum):
-            reason = "WARC file (name it as a source to read it)" if WARC_NAME.search(entry.path) else ""
-            return content.blank(page_id, place, Kind.FILE if media is Media.OTHER else Kind.UNREAD, reason)
+            return content.blank(page_id, place, Kind.FILE if media is Media.OTHER else Kind.UNREAD)
         try:
             media.check_size(os.fstat(file.fileno()).st_size)
         except Refused as refusal:

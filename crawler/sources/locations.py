@@ -1,15 +1,17 @@
-"""From what a user names as sources to the objects that read them."""
+"""From what a user types for a source to its location and its name."""
 
 import os
 import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
+from pathlib import PurePath
 
 from crawler import urls
 from crawler.base.errors import InlinkError
-from crawler.sources.folder import Folder
-from crawler.sources.source import WARC_NAME, CrawlOptions, Source
-from crawler.sources.walk import INDEX_MARK, display_name, walk
+from crawler.sources.walk import display_name
+
+_NAME = re.compile(r"\w[\w.+-]{0,63}")
+_EXTENSION = re.compile(r"(?<=.)\.[a-z]+(?:\.gz|\.zst)?$", re.IGNORECASE)
 
 
 def is_url(location: str) -> bool:
@@ -20,7 +22,9 @@ def locate(source: str | os.PathLike[str]) -> str:
     """The one spelling under which an index records a source."""
     name = os.fspath(source)
     if not is_url(name):
-        return os.path.realpath(os.path.expanduser(name))
+        path = os.path.expanduser(name)
+        real = os.path.realpath(path)
+        return real if os.path.exists(real) or not os.path.exists(path) else path  # as /dev/stdin is
     url = urls.normalise(name)
     if not url:
         raise InlinkError(f"{name} is not a valid URL; write it as https://host/path/")
@@ -36,59 +40,39 @@ def base_address(base_url: str) -> str:
     return url.partition("?")[0].removesuffix("/") + "/"
 
 
-def open_sources(locations: Sequence[str], options: CrawlOptions) -> list[Source]:
+def default_names(locations: Sequence[str], taken: Collection[str] = ()) -> list[str]:
+    """Name each source after its folder, file or host, with as much more as sets it apart."""
+    names: list[str] = []
     for location in locations:
-        _check(location)
-    folders = [location for location in locations if os.path.isdir(location) and not _holds_warcs(location)]
-    if options.base_url and len(folders) != 1:
-        raise InlinkError("--base-url says where one folder lives on the web; give exactly one folder")
-    prefixes = dict(zip(folders, _prefixes(folders), strict=True))
-    sources: list[Source] = []
-    for location in locations:
-        if location in prefixes:
-            sources.append(Folder(location, prefixes[location], options.base_url))
-        elif is_url(location):
-            from crawler.sources.live import LiveSite  # the HTTP client is slow to load
-
-            sources.append(LiveSite(location))
-        else:
-            from crawler.sources.warc import WarcFiles
-
-            sources.append(WarcFiles(location))
-    return sources
+        rivals = {name for other in locations if other != location for name in _plain_names(other)}
+        candidates = _plain_names(location)
+        numbered = (f"{candidates[0]}-{number}" for number in count(2))
+        free = _free([name for name in candidates if name not in rivals] or candidates, [*taken, *names])
+        names.append(next(free, "") or next(_free(numbered, [*taken, *names])))
+    return names
 
 
-def _check(location: str) -> None:
-    path = Path(location)
+def check_name(name: str, taken: Collection[str]) -> None:
+    if not _NAME.fullmatch(name):
+        raise InlinkError(f"--name {name} cannot be used in `in:NAME`; use letters, digits and . + - _")
+    if any(_clash(name, other) for other in taken):
+        raise InlinkError(f"another source is called {name}; choose another --name, or remove that source")
+
+
+def _plain_names(location: str) -> list[str]:
     if is_url(location):
-        return
-    if not path.exists():
-        hint = f"; for a live site write https://{path.name}/" if urls.host_of_folder(path.name) else ""
-        raise InlinkError(f"{location} does not exist: name a folder, a URL or a WARC file{hint}")
-    if (path / INDEX_MARK).exists():
-        raise InlinkError(f"{location} is an inlink index, not a site; name the folder that holds the pages")
-    if not path.is_dir() and not WARC_NAME.search(location):
-        raise InlinkError(
-            f"{location} is neither a folder nor a .warc or .warc.gz file; name its folder instead"
-        )
+        host, *steps = urls.key(location).partition("?")[0].rstrip("/").split("/")
+        return ["-".join([host.removeprefix("www."), *steps[:depth]]) for depth in range(len(steps) + 1)]
+    *above, own = PurePath(location).parts[1:] or ["root"]
+    steps = [*above, _EXTENSION.sub("", own) if os.path.isfile(location) else own]
+    return [display_name("/".join(steps[-depth:])) for depth in range(1, len(steps) + 1)]
 
 
-def _holds_warcs(folder: str) -> bool:
-    """Whether this is a folder of WARC files, rather than a mirror that may have one lying in it."""
-    found = False
-    for entry in walk(Path(folder), CrawlOptions()):
-        if not entry.skip and entry.path.lower().endswith((".html", ".htm")):
-            return False
-        found = found or bool(WARC_NAME.search(entry.path))
-    return found
+def _free(names: Sequence[str] | Iterator[str], taken: Collection[str]) -> Iterator[str]:
+    return (name for name in names if not any(_clash(name, other) for other in taken))
 
 
-def _prefixes(folders: list[str]) -> list[str]:
-    """With several folders an id starts with its folder's name, or as much of its path as sets it apart."""
-    if len(folders) < 2:
-        return [""] * len(folders)
-    paths = [Path(folder).parts[1:] for folder in folders]
-    depth = 1
-    while len({path[-depth:] for path in paths}) < len(paths):
-        depth += 1
-    return [display_name("/".join(path[-depth:])) + "/" for path in paths]
+def _clash(one: str, other: str) -> bool:
+    """Whether `in:` could not tell the two names apart, or ids that start with them could be equal."""
+    one, other = f"{one.casefold()}/", f"{other.casefold()}/"
+    return one.startswith(other) or other.startswith(one)

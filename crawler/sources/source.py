@@ -1,15 +1,19 @@
 """What every source of pages has in common."""
 
 import re
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, ClassVar
 
-from crawler.base.workers import Workers
 from crawler.store.reading import Reading
 from crawler.store.shards import StoredRecord
+
+if TYPE_CHECKING:  # a search loads this module, and needs no process pool
+    from crawler.base.workers import Workers
 
 EXCLUDED = "excluded"
 WARC_NAME = re.compile(r"\.warc(?:\.gz)?$", re.IGNORECASE)
@@ -17,7 +21,7 @@ WARC_NAME = re.compile(r"\.warc(?:\.gz)?$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class CrawlOptions:
-    """What to take from the sources. An index remembers these for its next refresh."""
+    """What to take from one source, and what to make of it. An index remembers these for each."""
 
     base_url: str | None = None
     include: list[str] = field(default_factory=list)
@@ -25,16 +29,22 @@ class CrawlOptions:
     max_pages: int | None = None
     max_depth: int | None = None
     delay: float | None = None
+    language: str = "en"  # of the pages that declare none
+    trust: list[str] = field(default_factory=list)  # pages to trust in place of the source's entry pages
 
     def allows(self, path: str) -> bool:
         """Whether the globs let this path, relative to its folder or host, through."""
-        return not self.excludes(path) and (not self.include or _matches(path, self.include))
+        return not self.excludes(path) and (not self.include or matches(path, self.include))
 
     def excludes(self, path: str) -> bool:
-        return bool(self.exclude) and _matches(path, self.exclude)
+        return bool(self.exclude) and matches(path, self.exclude)
+
+    def extracts_as(self, other: "CrawlOptions") -> bool:
+        """Whether a page gives the same record under both, so that a stored one still holds."""
+        return self.base_url == other.base_url
 
 
-def _matches(path: str, globs: Sequence[str]) -> bool:
+def matches(path: str, globs: Sequence[str]) -> bool:
     """As in .gitignore: a glob may name a file or a folder, at any depth unless it starts with "/"."""
     path = "/" + path.lstrip("/")
     for glob in globs:
@@ -51,17 +61,41 @@ class CrawlJob:
     """What a source is given to work with."""
 
     options: CrawlOptions
-    workers: Workers
+    workers: "Workers"
     scratch: Path  # for new shards and anything else; emptied when the build ends, however it ends
     index: Path  # never to be read as a source
     journal: Path  # a folder that outlives an interrupted build, and is removed after a finished one
     headers: Mapping[str, str] = field(default_factory=dict)  # secrets: never stored
 
 
-class Source(Protocol):
-    @property
-    def location(self) -> str:
-        """An absolute path or a URL, as the index records it."""
+class Originals(StrEnum):
+    """Where a reader is sent to see one of a source's pages."""
 
+    FILES = "files"  # inlink serves them, out of the source
+    WEB = "web"  # at their URLs
+    TEXT = "text"  # nowhere but the stored text
+
+
+@dataclass(frozen=True)
+class Source(ABC):
+    """Reads one kind of source, and says what it is like. `crawler.sources.kinds` lists them."""
+
+    location: str  # an absolute path or a URL
+    options: CrawlOptions = field(default_factory=CrawlOptions, hash=False)
+
+    originals: ClassVar[Originals] = Originals.TEXT
+    ids_are_paths: ClassVar[bool] = False  # rather than URLs; two sources may have the same path
+    own_options: ClassVar[frozenset[str]] = frozenset()  # those that mean nothing to other kinds
+
+    @property
+    def address(self) -> str:
+        """The URL that its pages' paths are relative to."""
+        return ""
+
+    @abstractmethod
     def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
         """Read what is there now. `previous` is this source's last reading, empty the first time."""
+
+    def read_documents(self, job: CrawlJob, reading: Reading, wanted: Collection[str]) -> None:
+        """Look inside these records, which it left `Kind.UNREAD`, now that links are known to lead there."""
+        raise NotImplementedError

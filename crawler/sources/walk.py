@@ -3,14 +3,15 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from crawler.sources.source import EXCLUDED, CrawlOptions
+from crawler.sources.source import EXCLUDED, WARC_NAME, CrawlOptions
 
 UNREADABLE = "could not be read"
-INDEX_MARK = "inlink.lock"  # every index folder has one
+INDEX_MARK = "inlink.mark"  # a folder has one from the moment that a build takes it
+DATA_FILE = re.compile(r"[0-9a-f]{32}\.(?:index|catalog|shard)")
 
 _HTTRACK_FILES = {"hts-cache", "hts-log.txt"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -31,6 +32,11 @@ def display_name(path: str) -> str:
     return path if path.isascii() else _UNDECODED.sub(lambda byte: f"%{ord(byte[0]) - 0xDC00:02X}", path)
 
 
+def is_index(names: Collection[str]) -> bool:
+    """Whether a folder with these files in it is an index's."""
+    return INDEX_MARK in names or any(DATA_FILE.fullmatch(name) for name in names if name.endswith(".index"))
+
+
 def is_httrack_project(root: Path) -> bool:
     return any((root / name).exists() for name in _HTTRACK_FILES)
 
@@ -46,7 +52,7 @@ def walk(root: Path, options: CrawlOptions, index: Path | None = None) -> Iterat
         except OSError:
             yield Entry(folder.rstrip("/"), skip=UNREADABLE)
             continue
-        if folder and (INDEX_MARK in items or root / folder == index):
+        if folder and (is_index(items) or root / folder == index):
             yield Entry(folder.rstrip("/"), skip="an inlink index")
             continue
         for name, item in sorted(items.items()):
@@ -61,7 +67,7 @@ def walk(root: Path, options: CrawlOptions, index: Path | None = None) -> Iterat
                     pending.append((f"{path}/", real and f"{real}/"))
                 elif not item.is_file():
                     yield Entry(path, skip="not a regular file")
-                elif not options.allows(display_name(path)):
+                elif not options.allows(display_name(path)) and not WARC_NAME.search(name):
                     yield Entry(path, skip=EXCLUDED)
                 else:
                     yield Entry(path, stamp=real, real=real) if real else _file(path, item.stat())

@@ -1,39 +1,38 @@
 """The stored crawl: which rows of which shards are current, and what each source reported."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile, string_list, write_arrays
 from crawler.base.arrays import Array, narrow, offsets, stable_order
-from crawler.store.reading import Reading
+from crawler.base.version import EXTRACTOR_VERSION
+from crawler.store.reading import Reading, prefixed
 from crawler.store.records import Skip
 from crawler.store.shards import Shard, StoredRecord
-
-_REPORTED = ("skips", "entries", "scopes", "unseen")
 
 
 class Catalog:
     """Every current record of every source, numbered in the order of their ids.
 
     All later numbering derives from this order, so nothing depends on how records fell into shards.
+    If several sources have one URL, the last has the record.
     """
 
     def __init__(self, readings: list[Reading]) -> None:
         self.readings = readings
-        owner = {page_id: number for number, reading in enumerate(readings) for page_id in reading.records}
+        owner: dict[str, int] = {}
+        current: dict[str, StoredRecord] = {}
+        for number, reading in enumerate(readings):
+            ids = [prefixed(reading.prefix, page_id) for page_id in reading.records]
+            owner |= dict.fromkeys(ids, number)
+            current.update(zip(ids, reading.records.values(), strict=True))
         self.ids = sorted(owner)
         self.source = np.array([owner[page_id] for page_id in self.ids], np.int32)
-        records = [readings[owner[page_id]].records[page_id] for page_id in self.ids]
-        self._stamps = [record.stamp for record in records]
-        numbers: dict[Shard, int] = {}
-        self.shard = np.array(
-            [numbers.setdefault(record.shard, len(numbers)) for record in records], np.int32
-        )
-        self.row = np.array([record.row for record in records], np.int32)
-        self.shards = list(numbers)
+        self.shards, self.shard, self.row = _places([current[page_id] for page_id in self.ids])
         self._by_shard = stable_order(self.shard)
         self._bounds = offsets(np.bincount(self.shard, minlength=len(self.shards)))
 
@@ -60,7 +59,7 @@ class Catalog:
 
     def skips(self) -> list[Skip]:
         """What the sources passed over without making a record of it."""
-        return [skip for reading in self.readings for skip in reading.skips]
+        return [skip for reading in self.readings for skip in reading.prefixed_skips()]
 
     def text_sizes(self) -> Array:
         sizes = np.zeros(len(self), np.int64)
@@ -68,28 +67,59 @@ class Catalog:
             sizes[records] = np.diff(shard["text.records"])[rows]
         return sizes
 
-    def write(self, folder: Path) -> Path:
-        reports = [{name: getattr(reading, name) for name in _REPORTED} for reading in self.readings]
-        columns = {
-            "shards": string_list(shard.path.name for shard in self.shards),
-            "shard": narrow(self.shard),
-            "row": narrow(self.row),
-            "source": narrow(self.source),
-            "stamps": string_list(self._stamps),
-            "reports": string_list([json.dumps(reports)]),
+
+def _places(records: Iterable[StoredRecord]) -> tuple[list[Shard], Array, Array]:
+    """The shards that hold these records, and for each record its shard's number and its row."""
+    numbers: dict[Shard, int] = {}
+    places = [(numbers.setdefault(record.shard, len(numbers)), record.row) for record in records]
+    shard, row = np.array(places, np.int32).reshape(-1, 2).T.copy()
+    return list(numbers), shard, row
+
+
+def store_readings(folder: Path, readings: list[Reading]) -> list[Path]:
+    """Write the catalog file in `folder`. Returns it, and then the shards that it names."""
+    records = [reading.records[page_id] for reading in readings for page_id in sorted(reading.records)]
+    shards, shard, row = _places(records)
+    reports = [
+        {
+            "records": len(reading.records),
+            "skips": [[skip.id, skip.reason] for skip in reading.skips],
+            "entries": reading.entries,
+            "scopes": reading.scopes,
+            "unseen": reading.unseen,
         }
-        return write_arrays(folder, "catalog", columns, compress=columns)
+        for reading in readings
+    ]
+    columns = {
+        "shards": string_list(shard.path.name for shard in shards),
+        "shard": narrow(shard),
+        "row": narrow(row),
+        "stamps": string_list(record.stamp for record in records),
+        "reports": string_list([json.dumps(reports)]),
+    }
+    return [write_arrays(folder, "catalog", columns, compress=columns), *(shard.path for shard in shards)]
 
 
 def stored_readings(path: Path) -> list[Reading]:
-    """What `Catalog.write` stored. The shards lie beside it."""
+    """What `store_readings` stored. The shards lie beside it.
+
+    A record that another version of the extractor made has no stamp, so that its page is read again.
+    """
     file = ArrayFile(path)
-    readings = [Reading(**report) for report in json.loads(file.strings("reports")[0])]
-    for reading in readings:
-        reading.skips = [Skip(*skip) for skip in reading.skips]
     shards = [Shard(path.with_name(name)) for name in file.strings("shards")]
     ids = [shard.column("id") for shard in shards]
-    columns = (file[name].tolist() for name in ("source", "shard", "row"))
-    for source, shard, row, stamp in zip(*columns, file.strings("stamps"), strict=True):
-        readings[source].records[ids[shard][row]] = StoredRecord(shards[shard], row, stamp)
-    return readings
+    is_fresh = [(shard["extractor"] == EXTRACTOR_VERSION).tolist() for shard in shards]
+    places = zip(file["shard"].tolist(), file["row"].tolist(), file.strings("stamps"), strict=True)
+    return [
+        Reading(
+            {
+                ids[shard][row]: StoredRecord(shards[shard], row, stamp if is_fresh[shard][row] else "")
+                for shard, row, stamp in islice(places, report["records"])
+            },
+            skips=[Skip(page_id, reason) for page_id, reason in report["skips"]],
+            entries=report["entries"],
+            scopes=report["scopes"],
+            unseen=report["unseen"],
+        )
+        for report in json.loads(file.strings("reports")[0])
+    ]

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from crawler.base.version import EXTRACTOR_VERSION
+
 SECTION = "\x1e"
 LINK_LINE = "\t"
 FRAGMENT = "\x1f"  # parts a link's text from its fragment, in a label
@@ -48,6 +50,8 @@ class Record:
     checksum: int = 0  # of what it was made from
     stamp: str = ""  # what tells its source that it is unchanged: file metadata, ETag, Last-Modified
     follow: str = ""  # the URLs that a live crawl goes on to, a line each
+    extractor: int = EXTRACTOR_VERSION  # that made it
+    key_digests: list[int] = field(default_factory=list)  # all that a shard keeps of `keys`
 
 
 class Skip(NamedTuple):

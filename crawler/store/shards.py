@@ -1,7 +1,8 @@
 """Records on disk. A shard holds a batch of them as columns, and never changes once written."""
 
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile, string_list, write_arrays
-from crawler.base.arrays import Array, Numbering, digest, digests, narrow, offsets
+from crawler.base.arrays import Array, Numbering, digest, narrow, offsets
 from crawler.base.textstore import TextStore, text_store
 from crawler.store.layout import without_address
-from crawler.store.records import Kind, Record
+from crawler.store.records import Kind, Link, Record
 
 # The names on the left are the file format: they stay when a field of `Record` is renamed.
 _STRING_COLUMNS: dict[str, Callable[[Record], str]] = {
@@ -30,7 +31,7 @@ _TEXT_COLUMNS: dict[str, Callable[[Record], str]] = {
     "text": lambda record: record.text,
     "fragments": lambda record: record.fragments,
 }
-_SHARDS = 24  # for a site of middling size: enough to keep many cores busy
+SHARDS = 24  # for a site of middling size: enough to keep many cores busy
 
 
 def write_shard(folder: Path, records: Iterable[Record]) -> Path:
@@ -38,7 +39,7 @@ def write_shard(folder: Path, records: Iterable[Record]) -> Path:
     columns = _STRING_COLUMNS | _TEXT_COLUMNS
     strings: dict[str, list[str]] = {name: [] for name in columns}
     targets, labels = Numbering(), Numbering()
-    keys: list[str] = []
+    keys = array("Q")
     numbers: list[tuple[int, ...]] = []
     link_targets: list[Array] = [np.empty(0, np.int32)]
     link_labels: list[Array] = [np.empty(0, np.int32)]
@@ -46,15 +47,20 @@ def write_shard(folder: Path, records: Iterable[Record]) -> Path:
     for record in records:
         for name, value_of in columns.items():
             strings[name].append(value_of(record))
-        keys += record.keys
+        own_keys = record.key_digests or list(map(digest, record.keys))
+        keys.extend(own_keys)
         if record.links:
             target, label, flags = zip(*record.links, strict=True)
             link_targets.append(targets(target))
             link_labels.append(labels(label))
             link_flags.extend(flags)
         content = digest(without_address(record.text))
-        numbers.append((record.kind, len(record.keys), len(record.links), record.checksum, content))
-    kinds, key_counts, link_counts, checksums, contents = np.array(numbers, np.uint64).reshape(-1, 5).T
+        numbers.append(
+            (record.kind, len(own_keys), len(record.links), record.checksum, content, record.extractor)
+        )
+    kinds, key_counts, link_counts, checksums, contents, extractors = (
+        np.array(numbers, np.uint64).reshape(-1, 6).T
+    )
     compressed = {name: string_list(strings[name]) for name in _STRING_COLUMNS} | {
         "targets": string_list(targets.strings),
         "labels": string_list(labels.strings),
@@ -66,7 +72,8 @@ def write_shard(folder: Path, records: Iterable[Record]) -> Path:
         "kind": narrow(kinds),
         "checksum": checksums,
         "content": contents,
-        "keys": digests(keys),
+        "extractor": narrow(extractors),
+        "keys": np.frombuffer(keys, np.uint64),
         "key_counts": narrow(key_counts),
         "link_counts": narrow(link_counts),
     }
@@ -92,6 +99,42 @@ class Shard(ArrayFile):
 
     def records(self) -> list["StoredRecord"]:
         return [StoredRecord(self, row, stamp) for row, stamp in enumerate(self.column("stamp"))]
+
+    def read(self, rows: Iterable[int]) -> Iterator[Record]:
+        """The records that `write_shard` was given, so that they can be written again."""
+        targets, labels = self.strings("targets"), self.strings("labels")
+        link_target, link_label, link_flags = self["link_target"], self["link_label"], self["link_flags"]
+        link_starts = offsets(self["link_counts"])
+        for row in rows:
+            own = slice(link_starts[row], link_starts[row + 1])
+            links = zip(link_target[own].data, link_label[own].data, link_flags[own].data, strict=True)
+            yield Record(
+                self.column("id")[row],
+                Kind(self["kind"][row]),
+                [],
+                host=self.column("host")[row],
+                title=self.column("title")[row],
+                text=self.text_of(row),
+                fragments=self.fragments_of(row),
+                language=self.column("language")[row],
+                links=[Link(targets[target], labels[label], flags) for target, label, flags in links],
+                pointer=self.column("pointer")[row],
+                reason=self.column("reason")[row],
+                location=self.column("location")[row],
+                checksum=int(self["checksum"][row]),
+                stamp=self.column("stamp")[row],
+                follow=self.column("follow")[row],
+                extractor=int(self["extractor"][row]),
+                key_digests=self.key_digests_of(row),
+            )
+
+    @cached_property
+    def _key_starts(self) -> Array:
+        return offsets(self["key_counts"])
+
+    def key_digests_of(self, row: int) -> list[int]:
+        digests: list[int] = self["keys"][self._key_starts[row] : self._key_starts[row + 1]].tolist()
+        return digests
 
     @cached_property
     def _text(self) -> tuple[TextStore, memoryview]:
@@ -123,7 +166,7 @@ class StoredRecord(NamedTuple):
     stamp: str
 
     def same_as(self, other: "StoredRecord") -> bool:
-        return self[:2] == other[:2] or self.checksum == other.checksum
+        return self[:2] == other[:2] or (self.checksum, self.extractor) == (other.checksum, other.extractor)
 
     @property
     def id(self) -> str:
@@ -137,10 +180,18 @@ class StoredRecord(NamedTuple):
     def checksum(self) -> int:
         return int(self.shard["checksum"][self.row])
 
+    @property
+    def extractor(self) -> int:
+        return int(self.shard["extractor"][self.row])
+
+    @property
+    def key_digests(self) -> list[int]:
+        return self.shard.key_digests_of(self.row)
+
 
 def shard_bytes(total: int) -> int:
     """How much input goes into one shard. It follows from the data alone, never from the workers."""
-    return min(max(total // _SHARDS, 2**19), 2**25)
+    return min(max(total // SHARDS, 2**19), 2**25)
 
 
 def wasteful_shards(live: Iterable[StoredRecord]) -> set[Shard]:
@@ -149,6 +200,6 @@ def wasteful_shards(live: Iterable[StoredRecord]) -> set[Shard]:
     """
     counts = Counter(record.shard for record in live)
     by_size = sorted(counts, key=lambda shard: (shard.bytes, shard.path.name))
-    too_many = len(counts) > 2 * _SHARDS + sum(shard.bytes for shard in counts) // 2**20
+    too_many = len(counts) > 2 * SHARDS + sum(shard.bytes for shard in counts) // 2**20
     small = by_size[: len(counts) // 2] if too_many else []
     return {shard for shard, count in counts.items() if 2 * count < len(shard)}.union(small)

@@ -10,8 +10,9 @@ from xxhash import xxh3_64_intdigest
 
 from crawler.base.errors import InlinkError
 
-# Changes whenever a text would be analysed differently. An index records it.
+# Changes whenever a text would be analysed differently. An index records both, and is rebuilt under others.
 ANALYSER_VERSION = 1
+STEMMER_VERSION: str = Stemmer.version()
 
 MAX_WORD = 80  # longer words are known by their beginning
 _MAX_PARTS = 10  # a word with more is a hash or an encoding, not a name

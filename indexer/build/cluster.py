@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from crawler.base.errors import InlinkError
-from crawler.sources.locations import is_url
 from crawler.base.version import __version__
 
 _PATIENCE = 10  # seconds to wait for the scheduler, and then for a worker
@@ -60,7 +59,7 @@ def _check_versions(client: Any) -> None:
 
 def check_storage(executor: Any, scratch: Path, locations: list[str]) -> None:
     """Every worker must find the sources, and the build's own folder, under the same paths."""
-    paths = [str(scratch), *(location for location in locations if not is_url(location))]
+    paths = [str(scratch), *locations]
     for worker, missing in executor._client.run(_out_of_reach, paths).items():
         if missing:
             raise InlinkError(

@@ -1,39 +1,31 @@
-"""The build's sequence: read the sources, settle pages and links, rank, index, commit."""
+"""The ways to change an index: build or refresh it, add or remove a source, and rank it again."""
 
 import os
-import time
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
-from importlib import import_module
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from crawler.store.catalog import Catalog, stored_readings
-from crawler.site.entry import entry_pages
-from crawler.base.errors import InlinkError
-from crawler.sources.folder import Folder
-from crawler.sources.locations import is_url, locate, open_sources
-from crawler.store.records import Kind, Skip
-from crawler.site.resolve import resolve
-from crawler.site.site import Site
-from crawler.sources.source import CrawlJob, Source
-from crawler.store.reading import Reading
-from crawler.site.templates import mark_template_links
+from crawler.base.errors import DamagedIndex, InlinkError
 from crawler.base.workers import Progress, Workers, local_executor, silent
-from indexer.write.anchors import anchor_columns
-from indexer.format.commit import IndexFolder, writing
-from indexer.format.manifest import Manifest, possible_ids, read_manifest, verify
-from indexer.write.writer import write_index
-from ranking.graph import Graph
-from ranking.scores import link_scores, site_graph, trusted_by_default
+from crawler.sources.headers import check_headers
+from crawler.sources.info import SourceInfo, source_named
+from crawler.sources.kinds import describe, kind_of
+from crawler.sources.locations import check_name, default_names, locate
+from crawler.sources.source import CrawlOptions
+from crawler.store.records import Kind
 from indexer.build import cluster
-from indexer.build.report import BuildReport, build_report
-from indexer.build.refresh import count_changes, starting_point, stored_crawl, update_catalog
-from indexer.build.settings import Settings
+from indexer.build.indexing import no_pages
+from indexer.build.report import BuildReport
+from indexer.build.settings import changed_sources, checked, flag
+from indexer.build.stored import Crawl
+from indexer.build.update import Update
+from indexer.format.commit import IndexFolder, writing
+from indexer.format.manifest import Manifest, NoIndex, read_manifest
 
 PathLike = str | os.PathLike[str]
+
+_NEED_NO_SOURCE = ("teleport", "trust", "language")
 
 
 def build(
@@ -49,176 +41,150 @@ def build(
 ) -> BuildReport:
     """Build an index of the sources, or refresh it if it has these already or none are given.
 
-    `options` are the fields of `Settings`. A refresh keeps those that are not given, and `replace`
-    starts afresh. The stages run on `processes` local processes, or on the Dask cluster at `scheduler`.
+    `options` are the fields of `CrawlOptions`, for every source, and of `Settings`. Those that are not
+    given stay as they were, and "" clears one. `replace` reads everything afresh, and accepts any loss.
+    The stages run on `processes` local processes, or on the Dask cluster at `scheduler`.
     """
-    started = time.perf_counter()
     named = [sources] if isinstance(sources, str | os.PathLike) else sources or []
     locations = list(dict.fromkeys(map(locate, named)))
+    path, given = _index_path(index, locations), checked(options)
+    check_headers(headers or {})
+    with _working(path, locations, processes, scheduler, progress) as (folder, workers):
+        old = _old_manifest(path, locations, replace)
+        wanted = _sources_at(locations, old) if locations else old.sources if old else []
+        update = Update(folder, workers, old, given)
+        if not replace:
+            with suppress(DamagedIndex):  # then all is read again
+                update.take_over()
+        update.read(wanted, headers, replace)
+        return update.commit()
+
+
+def add(
+    source: PathLike,
+    index: PathLike,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    headers: Mapping[str, str] | None = None,
+    processes: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> BuildReport:
+    """Read one source into an index, which is made if need be. All else is as in `build`, for it alone.
+
+    If the index has the source already, by this location or name, it alone is refreshed.
+    """
+    location = locate(source)
+    path, given = _index_path(index, [location]), checked(options)
+    check_headers(headers or {})
+    with _working(path, [location], processes, scheduler, progress) as (folder, workers):
+        old = None
+        with suppress(NoIndex):
+            old = read_manifest(path)
+        known = old.sources if old else []
+        if not os.path.exists(location):
+            location = next((each.location for each in known if each.name == os.fspath(source)), location)
+        update = Update(folder, workers, old, given)
+        update.take_over()
+        update.read([_added(location, name, known)], headers, replace)
+        reading = update.crawls[location].reading
+        if not any(record.kind <= Kind.DOCUMENT for record in reading.records.values()):
+            raise no_pages(reading.skips)
+        return update.commit()
+
+
+def remove(name: str, index: PathLike, *, progress: Progress = silent) -> BuildReport | None:
+    """Take a source, and all its text, out of an index. With the last one the index goes: no report."""
+    path = _index_path(index, [])
+    with _working(path, [], None, None, progress) as (folder, workers):
+        old = read_manifest(path)
+        source = source_named(name, old.sources)
+        report = None
+        if len(old.sources) == 1:
+            folder.clear()
+        else:
+            update = Update(folder, workers, old, {})
+            update.take_over()
+            del update.crawls[source.location]
+            report = update.commit(reads_documents=False)
+        folder.drop_journal()
+        return report
+
+
+def rerank(index: PathLike, *, progress: Progress = silent, **options: Any) -> BuildReport:
+    """Rebuild from the stored crawl alone, with another `teleport`, `trust` or `language`."""
+    path, given = _index_path(index, []), checked(options)
+    for name in given:
+        if name not in _NEED_NO_SOURCE:
+            raise InlinkError(
+                f"{flag(name)} changes what is read, and rerank reads nothing; give it to build"
+            )
+    with _working(path, [], None, None, progress) as (folder, workers):
+        old = read_manifest(path)
+        update = Update(folder, workers, old, given)
+        update.take_over()
+        for source in changed_sources(old.sources, given):
+            update.crawls[source.location] = Crawl(source, update.crawls[source.location].reading)
+        return update.commit(reads_documents=False)
+
+
+def _index_path(index: PathLike, locations: list[str]) -> Path:
     path = Path(index).resolve()
     if str(path) in locations:
         raise InlinkError(f"{path} cannot be both the source and the index; give --index another folder")
     if not locations:
         read_manifest(path)  # complain before anything is created
-    options = {name: value for name, value in options.items() if value is not None}
-    with _executor(processes, scheduler) as executor, writing(path) as folder:
-        locations, old = starting_point(path, locations, replace)
-        settings = Settings(**old.settings if old else {}).changed(**options)
-        opened = open_sources(locations, settings)
-        if scheduler:
-            cluster.check_storage(executor, folder.scratch, locations)
-        job = CrawlJob(
-            settings, Workers(executor, progress), folder.scratch, path, folder.journal, headers or {}
-        )
-        # Stored links were resolved against the old base URL.
-        before = stored_crawl(path, old) if old and old.settings["base_url"] == settings.base_url else []
-        with _loading_scipy(not before):
-            readings = _read(opened, before, job)
-        changes = count_changes(before, readings) if before else None
-        warnings: list[str] = []
-        if old and changes and not any(changes.values()) and old.settings == settings.stored():
-            update_catalog(folder, old, readings, before)
-        else:
-            with _loading_scipy(True):
-                site = _read_site(opened, readings, job)
-            warnings = _index(
-                folder, site, list(map(_described, opened)), settings, job.workers, "trust" in options
-            )
-        warnings += _warnings(opened, readings, [*options, *["header"] * bool(headers)])
-        return build_report(path, readings, warnings, changes, started)
-
-
-def rerank(index: PathLike, *, progress: Progress = silent, **options: Any) -> BuildReport:
-    """Rebuild from the stored crawl alone, with another `teleport` or `trust`."""
-    started = time.perf_counter()
-    path = Path(index).resolve()
-    read_manifest(path)  # complain before anything is created
-    with local_executor(None) as executor, writing(path) as folder:
-        old, workers = verify(path), Workers(executor, progress)
-        readings = stored_readings(path / old.file("catalog"))
-        catalog = Catalog(readings)
-        site = Site(catalog, resolve(catalog, workers, folder.scratch))
-        warnings = _index(
-            folder, site, old.sources, Settings(**old.settings).changed(**options), workers, True
-        )
-        return build_report(path, readings, warnings, None, started)
-
-
-def _executor(processes: int | None, scheduler: str | None) -> AbstractContextManager[Executor | None]:
-    return cluster.connect(scheduler) if scheduler else local_executor(processes)
-
-
-def _read(sources: list[Source], before: list[Reading], job: CrawlJob) -> list[Reading]:
-    previous = [was.records for was in before] or [{} for _ in sources]
-    return [source.read(job, records) for source, records in zip(sources, previous, strict=True)]
+    return path
 
 
 @contextmanager
-def _loading_scipy(wanted: bool) -> Iterator[None]:
-    """Ranking needs it and it is slow to load, so load it while this process waits for the workers."""
-    with ThreadPoolExecutor(1) as meanwhile:
-        if wanted:
-            meanwhile.submit(import_module, "scipy.sparse")
-        yield
+def _working(
+    path: Path, locations: list[str], processes: int | None, scheduler: str | None, progress: Progress
+) -> Iterator[tuple[IndexFolder, Workers]]:
+    pool = cluster.connect(scheduler) if scheduler else local_executor(processes)
+    with pool as executor, writing(path) as folder:
+        if scheduler:
+            read = locations or [source.location for source in read_manifest(path).sources]
+            cluster.check_storage(executor, folder.scratch, list(filter(os.path.exists, read)))
+        yield folder, Workers(executor, progress)
 
 
-def _warnings(sources: list[Source], readings: list[Reading], options: list[str]) -> list[str]:
-    warnings = [warning for reading in readings for warning in reading.warnings]
-    warnings += [
-        f"found nothing in {each.location}"
-        for each, has in zip(sources, readings, strict=True)
-        if not has.records
-    ]
-    if not any(is_url(source.location) for source in sources):
-        idle = [
-            name.replace("_", "-")
-            for name in options
-            if name in ("max_pages", "max_depth", "delay", "header")
-        ]
-        warnings += [f"--{name} is for live sites, and had no effect" for name in idle]
-    return warnings
+def _old_manifest(path: Path, locations: list[str], replace: bool) -> Manifest | None:
+    """The manifest of the index that is there, if any of its sources stay."""
+    try:
+        old = read_manifest(path)
+    except InlinkError as error:
+        if locations and (replace or isinstance(error, NoIndex)):
+            return None
+        raise
+    recorded = [source.location for source in old.sources]
+    if locations and set(locations) != set(recorded) and not replace:
+        raise InlinkError(
+            f"{path} is the index of {', '.join(recorded)}; use `inlink add SOURCE` to add or refresh one "
+            "source, --replace to have only these, or give --index another folder"
+        )
+    return old if not locations or set(locations) & set(recorded) else None
 
 
-def _read_site(sources: list[Source], readings: list[Reading], job: CrawlJob) -> Site:
-    """Settle pages and links, and look inside the documents that turn out to be linked."""
-    catalog = Catalog(readings)
-    if not len(catalog):
-        raise _empty_crawl(catalog.skips())
-    resolved = resolve(catalog, job.workers, job.scratch)
-    site = Site(catalog, resolved)
-    if len(unread := site.records[site.kinds == Kind.UNREAD]):
-        for number, source in enumerate(sources):
-            if isinstance(source, Folder):
-                wanted = [catalog.ids[record] for record in unread[catalog.source[unread] == number].tolist()]
-                source.read_documents(job, readings[number], wanted)
-        site = Site(Catalog(readings), resolved)  # documents have no links, and their ids stay
-    if not len(site):
-        raise _empty_crawl(site.skips() + catalog.skips())
-    return site
+def _sources_at(locations: Sequence[str], old: Manifest | None) -> list[SourceInfo]:
+    """The sources that stay, with their names and options, and then the new ones."""
+    staying = [source for source in old.sources if source.location in locations] if old else []
+    new = [location for location in locations if all(location != source.location for source in staying)]
+    names = default_names(new, [source.name for source in staying])
+    return staying + list(map(_new_source, new, names))
 
 
-def _empty_crawl(skips: list[Skip]) -> InlinkError:
-    reasons = ", ".join(
-        f"{count} {reason}" for reason, count in Counter(skip.reason for skip in skips).most_common(3)
-    )
-    detail = f" (skipped: {reasons})" if skips else ""
-    return InlinkError(f"found no pages{detail}, so nothing was written; check the source")
+def _added(location: str, name: str | None, known: Sequence[SourceInfo]) -> SourceInfo:
+    taken = [source.name for source in known if source.location != location]
+    if name is not None:
+        check_name(name, taken)
+    for source in known:
+        if source.location == location:
+            return source.renamed(name or source.name)
+    return _new_source(location, name or default_names([location], taken)[0])
 
 
-def _described(source: Source) -> dict[str, str]:
-    if isinstance(source, Folder):
-        return {
-            "location": source.location,
-            "prefix": source.prefix,
-            "address": source.base_url or source.root_url,
-        }
-    return {"location": source.location, "prefix": "", "address": ""}
-
-
-def _index(
-    folder: IndexFolder,
-    site: Site,
-    sources: list[dict[str, str]],
-    settings: Settings,
-    workers: Workers,
-    trust_is_new: bool,
-) -> list[str]:
-    """Rank, index and commit. Returns warnings."""
-    mark_template_links(site)
-    with ThreadPoolExecutor(1) as meanwhile:  # both are mostly in NumPy, which lets them share the cores
-        anchors = meanwhile.submit(anchor_columns, site)
-        graph = site_graph(site)
-        trusted, lost = _trusted(site, graph, sources, settings.trust)
-        if lost and trust_is_new:
-            raise InlinkError(f"{lost[0]}; give its id as `inlink rank` lists it")
-        scores = link_scores(graph, settings.teleport, trusted)
-    index = write_index(folder.scratch, site, anchors.result(), graph, scores, settings.language, workers)
-    files = [index, site.catalog.write(folder.scratch), *(shard.path for shard in site.catalog.shards)]
-    summary = {
-        "pages": len(site),
-        "links": len(site.links.source),
-        "edges": graph.nnz,
-        "nofollow": site.nofollow_count,
-        "iterations": scores.iterations,
-    }
-    folder.commit(
-        files,
-        Manifest({file.name: file.stat().st_size for file in files}, sources, settings.stored(), summary),
-    )
-    return lost
-
-
-def _trusted(
-    site: Site, graph: Graph, sources: list[dict[str, str]], names: list[str]
-) -> tuple[list[int], list[str]]:
-    """The pages that trust flows from, and a complaint for each name that is no page's."""
-    named = {name: _first_found(site, possible_ids(name, sources)) for name in names}
-    lost = [f"the trusted page {name} is not in the crawl" for name, pages in named.items() if not pages]
-    if trusted := sorted({page for pages in named.values() for page in pages}):
-        return trusted, lost
-    prefixes = [source["prefix"] if source["address"] else None for source in sources]
-    return trusted_by_default(graph, entry_pages(site, prefixes)), lost
-
-
-def _first_found(site: Site, ids: list[str]) -> list[int]:
-    return next(filter(None, (site.pages_at([page_id]) for page_id in ids)), [])
+def _new_source(location: str, name: str) -> SourceInfo:
+    return describe(kind_of(location), location, name, CrawlOptions())

@@ -4,8 +4,9 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crawler.store.records import Skip
+from crawler.base.errors import InlinkError
 from crawler.store.reading import Reading
+from crawler.store.records import Skip
 from indexer.read.index import Index
 
 _TRUSTED_NAMED = 20
@@ -27,17 +28,28 @@ class BuildReport:
     seconds: float = 0.0
 
 
+class IncompleteRefresh(InlinkError):
+    """Some sources kept their stored pages. If any others were refreshed, `report` tells of that."""
+
+    def __init__(self, reasons: list[str], report: BuildReport | None) -> None:
+        super().__init__(reasons, report)
+        self.reasons, self.report = reasons, report
+
+    def __str__(self) -> str:
+        return ". ".join(self.reasons)
+
+
 def build_report(
     path: Path, readings: list[Reading], warnings: list[str], changes: dict[str, int] | None, started: float
 ) -> BuildReport:
     index = Index.open(path)
-    skips = [*map(Skip, index.strings("skip.id"), index.strings("skip.reason"))]
+    skips = [*map(Skip, index.leftovers.skipped_ids, index.leftovers.skip_reasons)]
     return BuildReport(
         **index.manifest.summary,
-        merged=len(index["alias.page"]),
-        trusted=[index.ids[page] for page in index["trusted"][:_TRUSTED_NAMED].tolist()],
-        trusted_count=len(index["trusted"]),
-        skipped=sorted(skips + [skip for reading in readings for skip in reading.skips]),
+        merged=len(index.leftovers.alias_pages),
+        trusted=[index.ids[page] for page in index.ranks.trusted[:_TRUSTED_NAMED].tolist()],
+        trusted_count=len(index.ranks.trusted),
+        skipped=sorted(skips + [skip for reading in readings for skip in reading.prefixed_skips()]),
         warnings=warnings,
         changes=changes,
         seconds=time.perf_counter() - started,

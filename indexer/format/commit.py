@@ -1,7 +1,6 @@
 """Changes an index folder so that, whenever the writer dies, a whole index is there."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,10 +9,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from crawler.base.errors import InlinkError
-from crawler.sources.walk import INDEX_MARK
-from indexer.format.manifest import MANIFEST, Manifest, NoIndex, read_manifest
+from crawler.sources.walk import DATA_FILE, INDEX_MARK
+from indexer.format.manifest import MANIFEST, Manifest, NoIndex, read_manifest, read_mark
 
-_DATA_FILE = re.compile(r"[0-9a-f]{32}\.(?:index|catalog|shard)")
+_LOCK = "inlink.lock"
+_READ_MARKS = "[0-9a-f]" * 16 + ".read"
 _SCRATCH, _JOURNAL = "scratch", "journal"
 
 
@@ -26,10 +26,23 @@ class IndexFolder:
         self.scratch = path / _SCRATCH / os.urandom(4).hex()
         self.journal = path / _JOURNAL
 
+    def note_read(self, location: str) -> None:
+        read_mark(self.path, location).touch()
+
+    def clear(self) -> None:
+        """Leave no index. Without its index file a manifest is no longer missed."""
+        (self.path / read_manifest(self.path).file("index")).unlink(missing_ok=True)
+        (self.path / MANIFEST).unlink()
+
+    def drop_journal(self) -> None:
+        shutil.rmtree(self.journal, ignore_errors=True)
+
     def commit(self, files: list[Path], manifest: Manifest) -> None:
         """Move the files in and make them durable, and only then name them in the manifest."""
-        for file in files:
+        for file in dict.fromkeys(files):
             if file.parent != self.path:
+                if file.parent != self.scratch:  # it is another index's
+                    file = Path(shutil.copyfile(file, self.scratch / file.name))
                 _sync(file)
                 file.replace(self.path / file.name)
         _sync(self.path)
@@ -43,26 +56,30 @@ class IndexFolder:
         """Remove whatever this or an earlier writer left that the manifest does not name."""
         shutil.rmtree(self.path / _SCRATCH, ignore_errors=True)
         try:
-            current = read_manifest(self.path).files
+            manifest = read_manifest(self.path)
+            current = {
+                *manifest.files,
+                *(read_mark(self.path, each.location).name for each in manifest.sources),
+            }
         except NoIndex:
-            current = {}
+            current = set()
         except InlinkError:
             return  # with the manifest in doubt, no file is known to be litter
         for file in self.path.iterdir():
-            if _DATA_FILE.fullmatch(file.name) and file.name not in current:
+            if (DATA_FILE.fullmatch(file.name) or file.match(_READ_MARKS)) and file.name not in current:
                 with suppress(OSError):  # Windows keeps a file that a reader has open
                     file.unlink()
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[IndexFolder]:
+def writing(path: Path, wait: bool = False) -> Iterator[IndexFolder]:
     """Become the folder's one writer. The system frees the lock of a process that dies."""
     _check_is_ours(path)
     is_new = not path.exists()
     path.mkdir(parents=True, exist_ok=True)
     (path / INDEX_MARK).touch()
     try:
-        lock = FileLock(path / INDEX_MARK).acquire(blocking=False)
+        lock = FileLock(path / _LOCK).acquire(blocking=wait)
     except Timeout:
         raise InlinkError(f"another inlink is writing {path}; wait for it to finish") from None
     folder = IndexFolder(path)
@@ -71,12 +88,11 @@ def writing(path: Path) -> Iterator[IndexFolder]:
             folder.sweep()
             folder.scratch.mkdir(parents=True)
             yield folder
-            shutil.rmtree(folder.journal, ignore_errors=True)  # also if there was nothing to commit
         finally:
             folder.sweep()
             with suppress(OSError):
                 folder.journal.rmdir()  # if it is empty
-            if is_new and os.listdir(path) == [INDEX_MARK]:
+            if is_new and set(os.listdir(path)) <= {INDEX_MARK, _LOCK}:
                 shutil.rmtree(path, ignore_errors=True)
 
 
@@ -84,7 +100,7 @@ def _check_is_ours(path: Path) -> None:
     if path.exists() and not path.is_dir():
         raise InlinkError(f"{path} is a file; give --index a new or empty folder")
     names = os.listdir(path) if path.exists() else []
-    if names and INDEX_MARK not in names and not any(map(_DATA_FILE.fullmatch, names)):
+    if names and not {INDEX_MARK, _LOCK} & {*names} and not any(map(DATA_FILE.fullmatch, names)):
         raise InlinkError(f"{path} is not empty and not an index; give --index a new or empty folder")
 
 

@@ -3,17 +3,21 @@
 import json
 import os
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
-from urllib.parse import unquote
+from typing import Any, TypeVar
 
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from crawler.base.arrayfile import is_intact
 from crawler.base.errors import DamagedIndex, InlinkError
-from indexer.analysis.words import ANALYSER_VERSION
+from crawler.base.schema import Schema
+from crawler.sources.info import SourceInfo
+from crawler.sources.source import CrawlOptions, Originals
+from indexer.analysis.words import ANALYSER_VERSION, STEMMER_VERSION
+from ranking.teleport import DEFAULT_TELEPORT
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 Result = TypeVar("Result")
@@ -23,34 +27,90 @@ class NoIndex(InlinkError):
     pass
 
 
-class Manifest(NamedTuple):
+@dataclass(frozen=True)
+class Settings:
+    """What holds for the whole index. Each source has its own `CrawlOptions`."""
+
+    teleport: float = DEFAULT_TELEPORT
+
+
+@dataclass(frozen=True)
+class Versions:
+    """Of what wrote the index. Under any others it must be built again from its stored crawl."""
+
+    format: int = FORMAT_VERSION
+    analyser: int = ANALYSER_VERSION
+    stemmer: str = STEMMER_VERSION
+
+
+@dataclass(frozen=True)
+class Manifest:
     files: dict[str, int]  # every file of the index, with its size; each is named after its checksum
-    sources: list[dict[str, str]]  # location, prefix (of ids) and address (that locations are relative to)
-    settings: dict[str, Any]
-    summary: dict[str, Any]
+    sources: list[SourceInfo]
+    settings: Settings
+    summary: dict[str, int]
+    versions: Versions = Versions()
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.versions != Versions()
 
     def file(self, kind: str) -> str:
         return next(name for name in self.files if name.endswith(f".{kind}"))
 
     def encode(self) -> bytes:
-        content = {"format": FORMAT_VERSION, "analyser": ANALYSER_VERSION, **self._asdict()}
-        return _sealed(content)
-
-
-def possible_ids(name: str, sources: list[dict[str, str]]) -> list[str]:
-    """The ids that a user may mean by a page's name: an id, a file's path, or an address."""
-    names = [name, name.removeprefix("./").lstrip("/")]
-    for source in sources:
-        if source["address"]:
-            names.append(
-                source["prefix"] + unquote(name.removeprefix(source["address"]).rpartition("://")[2])
-            )
-            names.append(source["prefix"] + os.path.relpath(os.path.realpath(name), source["location"]))
-    return list(
-        dict.fromkeys(
-            form for id in names for form in (id, f"{id}/", f"{id.rstrip('/')}/index.html".lstrip("/"))
+        return _sealed(
+            {
+                **_VERSIONS.stored(self.versions),
+                "files": self.files,
+                "sources": [
+                    _SOURCE.stored(source) | {"options": _OPTIONS.stored(source.options)}
+                    for source in self.sources
+                ],
+                "settings": _SETTINGS.stored(self.settings),
+                "summary": self.summary,
+            }
         )
-    )
+
+
+_VERSIONS = Schema(Versions, format="format", analyser="analyser", stemmer="stemmer")
+_SETTINGS = Schema(Settings, teleport="teleport")
+_SOURCE = Schema(
+    SourceInfo,
+    kind="kind",
+    location="location",
+    name="name",
+    options="options",
+    originals="originals",
+    ids_are_paths="ids-are-paths",
+    address="address",
+    prefix="prefix",
+    headers="headers",
+)
+_OPTIONS = Schema(
+    CrawlOptions,
+    base_url="base-url",
+    include="include",
+    exclude="exclude",
+    max_pages="max-pages",
+    max_depth="max-depth",
+    delay="delay",
+    language="language",
+    trust="trust",
+)
+
+
+def _decoded(content: dict[str, Any]) -> Manifest:
+    sources = [
+        replace(
+            _SOURCE.loaded(source),
+            options=_OPTIONS.loaded(source["options"]),
+            originals=Originals(source["originals"]),
+        )
+        for source in content["sources"]
+    ]
+    settings, versions = _SETTINGS.loaded(content["settings"]), _VERSIONS.loaded(content)
+    return Manifest(content["files"], sources, settings, content["summary"], versions)
 
 
 def _sealed(content: dict[str, Any]) -> bytes:
@@ -75,9 +135,18 @@ def read_manifest(folder: Path) -> Manifest:
         whole = False
     if not whole:
         raise DamagedIndex(f"{folder / MANIFEST} has been changed")
-    if (content.pop("format"), content.pop("analyser")) != (FORMAT_VERSION, ANALYSER_VERSION):
+    if content["format"] > FORMAT_VERSION:
         raise InlinkError(f"the index in {folder} was written by a newer inlink; upgrade inlink to read it")
-    return Manifest(**content)
+    if content["format"] == 1:
+        from indexer.format.format1 import modern_manifest
+
+        content = modern_manifest(content)
+    return _decoded(content)
+
+
+def read_mark(folder: Path, location: str) -> Path:
+    """An empty file whose time says when a source was last read. No byte of an index depends on the clock."""
+    return folder / f"{xxh3_64_hexdigest(os.fsencode(location))}.read"
 
 
 def check_sizes(folder: Path, manifest: Manifest) -> None:

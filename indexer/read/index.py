@@ -10,12 +10,13 @@ import numpy as np
 from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import place_in
 from crawler.base.errors import InlinkError
+from crawler.sources.info import SourceInfo
 from crawler.store.shards import Shard
 from indexer.analysis.labels import telling_label
 from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import VOTES
 from indexer.format.links import Anchors, Edges, Ranks
-from indexer.format.manifest import Manifest, check_sizes, possible_ids, read_manifest, with_manifest
+from indexer.format.manifest import Manifest, check_sizes, with_manifest
 from indexer.format.pages import Leftovers, Pages
 from indexer.format.terms import ListBounds, PostingLists, Slots, Stems, Vocabulary
 
@@ -27,14 +28,13 @@ class Anchor(NamedTuple):
     sources: list[int]  # the pages that use it, the most trusted first
 
 
-class Index(ArrayFile):
+class Index:
     """The views of one index file, and the stored text of its pages."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         check_sizes(folder, manifest)
         self.folder, self.manifest = folder, manifest
-        super().__init__(folder / manifest.file("index"))
-        file = self
+        file = ArrayFile(folder / manifest.file("index"))
         self.pages, self.leftovers = Pages.read(file), Leftovers.read(file)
         self.edges, self.ranks, self.links_in = Edges.read(file), Ranks.read(file), Anchors.read(file)
         self.units, self.positions, self.lengths = Units.read(file), Positions.read(file), Lengths.read(file)
@@ -55,21 +55,28 @@ class Index(ArrayFile):
     def open(cls, folder: str | os.PathLike[str]) -> "Index":
         return with_manifest(Path(folder).absolute(), cls)
 
-    def is_current(self) -> bool:
-        """Whether the folder still holds this very index."""
-        return read_manifest(self.folder) == self.manifest
-
     def page_of(self, page_id: str) -> int | None:
         """The page with this id, or the one that it was merged into."""
         page = place_in(self.ids, page_id)
         return self._aliases.get(page_id) if page is None else page
 
+    def pages_named(self, name: str) -> list[int]:
+        """The pages that a user may mean by a path, an address, or an id with or without its prefix."""
+        if (page := self.page_of(name)) is not None:
+            return [page]
+        found = [map(self.page_of, source.possible_ids(name)) for source in self.manifest.sources]
+        surest = {next((page for page in pages if page is not None), None) for pages in found}
+        return sorted(page for page in surest if page is not None)
+
     def page_named(self, name: str) -> int:
-        """The page that a user means by an id, a path or an address."""
-        for page_id in possible_ids(name, self.manifest.sources):
-            if (page := self.page_of(page_id)) is not None:
-                return page
-        raise InlinkError(f"the index has no page {name}; give its id as `inlink rank` lists it")
+        pages = self.pages_named(name)
+        if not pages:
+            raise InlinkError(f"the index has no page {name}; give its id as `inlink rank` lists it")
+        if len(pages) > 1:
+            raise InlinkError(
+                f"{name} is in several sources; write {' or '.join(self.ids[n] for n in pages)}"
+            )
+        return pages[0]
 
     @cached_property
     def _aliases(self) -> dict[str, int]:
@@ -78,7 +85,7 @@ class Index(ArrayFile):
     def title(self, page: int) -> str:
         return self.pages.titles[page] or self.ids[page].rstrip("/").rpartition("/")[2]
 
-    def source(self, page: int) -> dict[str, str]:
+    def source(self, page: int) -> SourceInfo:
         return self.manifest.sources[self._source[page]]
 
     def location(self, page: int) -> str:
@@ -86,7 +93,7 @@ class Index(ArrayFile):
         return self.pages.locations[page] or self.ids[page]
 
     def url(self, page: int) -> str:
-        return self.source(page)["address"] + self.location(page)
+        return self.source(page).url_of(self.location(page))
 
     def text(self, page: int, start: int = 0, stop: int | None = None) -> str:
         """Part of the page's text, laid out as `crawler.store.layout` describes."""
@@ -111,7 +118,7 @@ class Index(ArrayFile):
 
     def broken_links(self) -> list[tuple[int, str]]:
         """(page, address) for each link to something that should be in the crawl and is not."""
-        folders = [(source["location"] + "/", source["prefix"]) for source in self.manifest.sources]
+        folders = [(source.location + "/", source.prefix) for source in self.manifest.sources]
         targets = [
             next(
                 (prefix + key.removeprefix(folder) for folder, prefix in folders if key.startswith(folder)),

@@ -29,14 +29,17 @@ def write_index(
     anchors: Anchors,
     graph: Graph,
     scores: LinkScores,
-    language: str,
+    default_languages: list[str],
     workers: Workers,
 ) -> Path:
-    """Write the index file in `folder`. Pages that declare no language are taken to be in `language`."""
+    """Write the index file in `folder`. Pages that declare no language have their source's default."""
     languages = Numbering()
-    page_language = languages(
-        [stemming_language(tag or language) for tag in site.catalog.strings("language", site.records)]
+    tags = zip(
+        site.catalog.strings("language", site.records),
+        site.catalog.source[site.records].tolist(),
+        strict=True,
     )
+    page_language = languages([stemming_language(tag or default_languages[source]) for tag, source in tags])
     plan = write_plan(folder, site, anchors, scores.anchor_weight, (languages.strings, page_language))
     costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels) + _COST_OF_A_PAGE
     cuts = even_batches(costs, *_RUN_CHARACTERS)

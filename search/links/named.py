@@ -46,7 +46,7 @@ class NamedGraph:
     @property
     def teleport(self) -> float:
         """The one that `pagerank` was computed with."""
-        return float(self.index.manifest.settings["teleport"]) if self.index else DEFAULT_TELEPORT
+        return self.index.manifest.settings.teleport if self.index else DEFAULT_TELEPORT
 
     @cached_property
     def sources(self) -> Array:

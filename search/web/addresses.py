@@ -2,6 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
+from crawler.sources.source import Originals
 from indexer.read.index import Index
 
 MIRROR = "/site/"
@@ -23,8 +24,9 @@ def opening(index: Index, page_id: str, url: str = "") -> str:
     page = index.page_of(page_id)
     assert page is not None
     source, fragment = index.source(page), "".join(url.partition("#")[1:])
-    if source["address"]:
-        return in_mirror(source["prefix"], index.location(page)) + fragment
-    if source["location"].startswith(_WEB) and index.url(page).startswith(_WEB):
+    originals = source.originals_of(page_id)
+    if originals is Originals.FILES:
+        return in_mirror(source.prefix, index.location(page)) + fragment
+    if originals is Originals.WEB and index.url(page).startswith(_WEB):
         return index.url(page) + fragment
     return address("/text", id=page_id) + fragment

@@ -2,26 +2,29 @@
 
 import os
 import posixpath
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from urllib.parse import quote
 
 from crawler.sources.folder import Folder
-from crawler.sources.source import CrawlOptions
-from crawler.sources.walk import walk
+from crawler.sources.info import SourceInfo
+from crawler.sources.source import Originals
+from crawler.sources.walk import display_name, walk
 from crawler.urls import Place, fallback_keys
 from indexer.read.index import Index
 from search.web.addresses import in_mirror
 
 
 class File(NamedTuple):
+    source: SourceInfo
     folder: Folder
     path: str  # below the folder
     real: str = ""  # for a symlink, the path that it stands for
 
     @property
     def id(self) -> str:
-        return self.folder.id_of(self.path)
+        return self.source.id_of(display_name(self.path))
 
     @property
     def location(self) -> str:
@@ -29,7 +32,7 @@ class File(NamedTuple):
 
     @property
     def address(self) -> str:
-        return in_mirror(self.folder.prefix, self.location)
+        return in_mirror(self.source.prefix, self.location)
 
     @property
     def place(self) -> Place:
@@ -48,20 +51,15 @@ class Files:
     """Hidden and excluded files, and symlinks out of the folder, are not here, so nothing can serve them."""
 
     def __init__(self, index: Index) -> None:
-        settings = index.manifest.settings
-        self.folders = [
-            Folder(source["location"], source["prefix"], settings["base_url"])
-            for source in index.manifest.sources
-            if source["address"]
-        ]
-        # Without --include, which picks the pages to index and should not cost them their styles.
-        options = CrawlOptions(exclude=settings["exclude"])
+        sources = [source for source in index.manifest.sources if source.originals is Originals.FILES]
+        self.folders = [(source, Folder(source.location, source.options)) for source in sources]
         self.by_id = {
             file.id: file
-            for folder in self.folders
-            for entry in walk(Path(folder.location), options, index.folder)
+            for source, folder in self.folders
+            # Without --include, which picks the pages to index and should not cost them their styles.
+            for entry in walk(Path(folder.location), replace(source.options, include=[]), index.folder)
             if not entry.skip
-            for file in [File(folder, entry.path, entry.real and posixpath.normpath(entry.real))]
+            for file in [File(source, folder, entry.path, entry.real and posixpath.normpath(entry.real))]
         }
         self._by_key: dict[str, tuple[int, File]] = {}
         for file in self.by_id.values():
@@ -79,4 +77,4 @@ class Files:
 
     def behind(self, file: File) -> File | None:
         """The file itself, or the one that it is a symlink to."""
-        return self.by_id.get(file.folder.id_of(file.real)) if file.real else file
+        return self.by_id.get(file.source.id_of(display_name(file.real))) if file.real else file

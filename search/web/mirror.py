@@ -50,10 +50,10 @@ class Mirror:
         return real and self._read(real, is_page=False)
 
     def _file_at(self, wanted: str) -> File | None:
-        for folder in self._files.folders:
-            depth = folder.prefix.count("/")
+        for source, folder in self._files.folders:
+            depth = source.prefix.count("/")
             *top, rest = wanted.split("/", depth)
-            if unquote("".join(f"{name}/" for name in top)) == folder.prefix:
+            if unquote("".join(f"{name}/" for name in top)) == source.prefix:
                 return self._files.linked(Place(folder.root_url, root=folder.root_url), f"./{rest}")
         return None
 

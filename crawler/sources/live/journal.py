@@ -12,7 +12,8 @@ import zstandard
 
 from crawler.base.arrays import digest
 from crawler.base.errors import InlinkError
-from crawler.base.version import __version__
+from crawler.base.version import EXTRACTOR_VERSION, __version__
+from crawler.sources.headers import fingerprint
 from crawler.sources.source import CrawlJob
 from crawler.store.records import Kind, Link, Record
 
@@ -49,15 +50,16 @@ class Journal:
 
 @contextmanager
 def open_journal(job: CrawlJob, start: str) -> Iterator[Journal]:
-    """The journal of this site under these options. A crawl that is refused leaves none behind."""
+    """The journal of this site under these options and headers. A refused crawl leaves none behind."""
     # The limits and the delay are left out: they decide what is fetched, but not what is made of it.
     terms = (
         __version__,
+        EXTRACTOR_VERSION,
         [each.name for each in fields(Record)],
         start,
         job.options.include,
         job.options.exclude,
-        sorted(map(str.lower, job.headers)),
+        fingerprint(job.headers, start),
     )
     path = job.journal / f"{digest(ascii(terms)):016x}.sqlite"
     job.journal.mkdir(exist_ok=True)

@@ -1,16 +1,13 @@
 """Runs a crawl, and stores what it found."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 
 from crawler.base.arrays import batches
-from crawler.base.errors import InlinkError
 from crawler.base.wording import some_of
 from crawler.sources.live import logins
 from crawler.sources.live.crawl import Crawl
@@ -19,28 +16,24 @@ from crawler.sources.live.journal import Journal, open_journal
 from crawler.sources.live.pacing import Pacer
 from crawler.sources.live.start import find_start
 from crawler.sources.live.visits import Visit, Visitor
-from crawler.sources.source import CrawlJob
+from crawler.sources.source import CrawlJob, Originals, Source
 from crawler.store.reading import Reading
 from crawler.store.records import Kind, Skip
 from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
 
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _NAMED_IN_A_WARNING = 3
 
 
-@dataclass(frozen=True)
-class LiveSite:
-    location: str
+class LiveSite(Source):
+    originals = Originals.WEB
+    own_options = frozenset({"max_pages", "max_depth", "delay", "header"})
 
     def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
-        if not all(_HEADER_NAME.fullmatch(name) and text.isprintable() for name, text in job.headers.items()):
-            raise InlinkError("a header cannot be sent as given; write it as one line, 'Name: value'")
         with open_journal(job, self.location) as journal:
             crawl, stopped = _run(self._crawl(job, journal, previous))
             reading = _stored(crawl.visits, journal, job)
             reading.entries = [self.location]
             reading.skips += map(Skip._make, crawl.cut.items())
-            logins.check_losses(self.location, previous, reading)
             if not any(visit.kind <= Kind.FILE for visit in crawl.visits.values()):
                 journal.clear()  # the build will end in an error, and the next must look again
         reading.skips += [Skip(url, visit.reason) for url, visit in crawl.visits.items() if visit.failed]

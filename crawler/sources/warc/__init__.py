@@ -1,5 +1,5 @@
 """WARC files as a source: list every capture, choose one for each URL, and parse only those."""
 
-from crawler.sources.warc.source import WarcFiles
+from crawler.sources.warc.source import WarcFile
 
-__all__ = ["WarcFiles"]
+__all__ = ["WarcFile"]

@@ -1,83 +1,78 @@
-"""Reads a WARC file or a folder of them, and on a refresh only what has changed."""
+"""Reads WARC files, and on a refresh only what has changed."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
-from crawler.base.arrayfile import write_arrays
+from crawler.base.arrayfile import ArrayFile, write_arrays
 from crawler.base.arrays import Array, batches, digest
-from crawler.base.errors import InlinkError
 from crawler.sources.responses import skipped_url
-from crawler.sources.source import WARC_NAME, CrawlJob, CrawlOptions
-from crawler.sources.walk import UNREADABLE, display_name, walk
+from crawler.sources.source import CrawlJob, CrawlOptions, Source
+from crawler.sources.walk import display_name
 from crawler.sources.warc.choice import choose_captures
 from crawler.sources.warc.listing import Listing, ListingTask, list_captures
 from crawler.sources.warc.parsing import Batch, parse_batch, stamp_of
 from crawler.store.reading import Reading
-from crawler.store.records import Skip
-from crawler.store.shards import Shard, StoredRecord, shard_bytes, wasteful_shards, write_shard
+from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
 
 _DAMAGED = "WARC file cut short or damaged"
 _COST_OF_A_RECORD = 2048  # in bytes: finding and storing a record takes as long as parsing this much
 
 
-@dataclass(frozen=True)
-class WarcFiles:
-    """A record's stamp is its capture's checksum. That of the first page also has the state of the files."""
-
-    location: str
-
+class WarcFile(Source):
     def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
-        reading = Reading()
-        files = self._files(job, reading)
-        state = _state(files, job.options)
-        reading.entries = [url for url, old in previous.items() if old.stamp.endswith(state)]
-        if reading.entries:
-            reading.records = dict(previous)
-        elif files:
-            _read_files(files, job, previous, reading)
-            for url in reading.entries:
-                first = reading.records[url]
-                reading.records[url] = first._replace(stamp=first.stamp + state)
-        reading.warnings = [
-            f"{display_name(str(file))} is cut short or damaged; its whole records were read"
-            for file in files
-            if file.as_uri() in reading.records
-        ]
-        return reading
-
-    def _files(self, job: CrawlJob, reading: Reading) -> list[Path]:
-        root = Path(self.location)
-        if not root.is_dir():
-            return [root]
-        files = []
-        for entry in walk(root, CrawlOptions(), job.index):
-            if entry.skip == UNREADABLE:  # going on would drop its pages from the index
-                raise InlinkError(
-                    f"{display_name(str(root / entry.path))} {UNREADABLE}; check its permissions"
-                )
-            if entry.skip or not WARC_NAME.search(entry.path):
-                reading.skips.append(Skip(display_name(entry.path), entry.skip or "not a WARC file"))
-            else:
-                files.append(root / entry.path)
-        return sorted(files)
+        return read_archives([Path(self.location)], job, previous)
 
 
-def _state(files: list[Path], options: CrawlOptions) -> str:
+def read_archives(
+    files: list[Path],
+    job: CrawlJob,
+    previous: Mapping[str, StoredRecord],
+    is_wanted: Callable[[str], bool] | None = None,
+    terms: object = None,
+) -> Reading:
+    """Read the captures of the URLs that are wanted. `terms` are whatever decides which those are.
+
+    A record's stamp is its capture's checksum. That of the first page also has the state of the files.
+    """
+    reading = Reading()
+    state = _state(files, job.options, terms)
+    reading.entries = [url for url, old in previous.items() if old.stamp.endswith(state)]
+    if reading.entries:
+        reading.records = dict(previous)
+    else:
+        _read_files(files, job, previous, reading, is_wanted)
+        for url in reading.records.keys() & reading.entries:
+            first = reading.records[url]
+            reading.records[url] = first._replace(stamp=first.stamp + state)
+    reading.warnings = [
+        f"{display_name(str(file))} is cut short or damaged; its whole records were read"
+        for file in files
+        if file.as_uri() in reading.records
+    ]
+    return reading
+
+
+def _state(files: list[Path], options: CrawlOptions, terms: object) -> str:
     """Changes whenever the reading could."""
     marks = [(str(file), (now := file.stat()).st_size, now.st_mtime_ns, now.st_ctime_ns) for file in files]
-    return f" {digest(ascii((marks, options.include, options.exclude))):x}"
+    return f" {digest(ascii((marks, options.include, options.exclude, terms))):x}"
 
 
 def _read_files(
-    files: list[Path], job: CrawlJob, previous: Mapping[str, StoredRecord], reading: Reading
+    files: list[Path],
+    job: CrawlJob,
+    previous: Mapping[str, StoredRecord],
+    reading: Reading,
+    is_wanted: Callable[[str], bool] | None,
 ) -> None:
     tasks = [ListingTask(file, job.options, job.scratch) for file in files]
     listings = list(job.workers.map("listing WARC files", list_captures, tasks))
     reading.entries = [listing.first_page for listing in listings if listing.first_page][:1]
     chosen = choose_captures(listings)
+    if is_wanted:
+        chosen = _only_wanted(chosen, listings, is_wanted)
     if previous:
         chosen = _keep_unchanged(chosen, previous.values(), reading)
     shards = list(_parse(chosen, listings, job))
@@ -88,14 +83,21 @@ def _read_files(
         reading.records.update((record.id, record) for record in Shard(path).records())
 
 
+def _only_wanted(
+    chosen: dict[str, Array], listings: list[Listing], is_wanted: Callable[[str], bool]
+) -> dict[str, Array]:
+    verdicts = [list(map(is_wanted, ArrayFile(listing.table).strings("urls"))) for listing in listings]
+    places = zip(chosen["file"].tolist(), chosen["row"].tolist(), strict=True)
+    wanted = np.array([verdicts[file][row] for file, row in places], np.bool_)
+    return {name: column[wanted] for name, column in chosen.items()}
+
+
 def _keep_unchanged(
     chosen: dict[str, Array], previous: Iterable[StoredRecord], reading: Reading
 ) -> dict[str, Array]:
     """Put the stored records that still hold into the reading, and return the captures left to parse."""
     stored = {old.stamp.partition(" ")[0]: old for old in previous}
     olds = [stored.get(stamp_of(checksum)) for checksum in chosen["checksum"].data]
-    sparse = wasteful_shards(filter(None, olds))
-    olds = [old if old and old.shard not in sparse else None for old in olds]
     for old in filter(None, olds):
         reading.records[old.id] = old._replace(stamp=old.stamp.partition(" ")[0]) if " " in old.stamp else old
     changed = np.array([old is None for old in olds], np.bool_)

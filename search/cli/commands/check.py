@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from crawler.base.wording import counted
 from indexer.format.manifest import verify
+from indexer.opening import up_to_date
 from search.cli import commands
 from search.cli.terminal import plain, print_json
 
@@ -14,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    manifest = verify(options.index)
+    manifest = verify(up_to_date(options.index))
     files, pages = manifest.files, manifest.summary["pages"]
     if options.json:
         print_json({"ok": True, "pages": pages, "files": len(files), "bytes": sum(files.values())})

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from indexer.read.index import Index
+from indexer.opening import open_index
 from search.cli import commands
 from search.cli.terminal import tell
 from search.links.named import NamedGraph
@@ -20,7 +20,7 @@ def add_graph_options(parser: ArgumentParser) -> None:
 
 def chosen_graph(options: Namespace) -> NamedGraph:
     if not options.edges:
-        return NamedGraph.of_index(Index.open(options.index))
+        return NamedGraph.of_index(open_index(options.index))
     from search.links.edgelist import lookalikes
 
     graph = NamedGraph.of_edge_list(options.edges)

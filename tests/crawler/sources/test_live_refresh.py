@@ -92,7 +92,7 @@ def test_a_login_form_in_place_of_every_page_does_not_replace_the_index():
     with serving(routes) as site:
         site.crawl()
         site.routes = dict.fromkeys(routes, page("Who are you?"))
-        with pytest.raises(InlinkError, match=r"1 of the 13 pages.*--header"):
+        with pytest.raises(InlinkError, match=r"13 pages, 12 would vanish.*--header"):
             site.crawl()
         site.routes = routes
         assert site.crawl().report.changes == NO_CHANGE

@@ -262,7 +262,7 @@ def test_bad_records_and_stray_files_are_counted():
         "/bomb": TOO_LARGE,
         "/noise": "malformed reply",
         "/old/a": "excluded",
-        "a.cdx": "not a WARC file",
+        "a.cdx": "not a page, and not linked",
     }
     assert build({}, exclude=[""]).pages == {"/", "/old/a"}
 

@@ -106,10 +106,10 @@ def test_only_changed_files_are_read_even_if_they_keep_their_size_and_time(site,
 
 
 def test_a_file_that_is_only_touched_changes_nothing(site):
-    before = search.Engine.open("index").index.path
+    before = search.Engine.open("index").index.manifest.file("index")
     (site / "a.html").touch()
     assert not any(search.build(None, "index", processes=1).changes.values())
-    assert search.Engine.open("index").index.path == before
+    assert search.Engine.open("index").index.manifest.file("index") == before
 
 
 def test_an_unreadable_file_keeps_its_stored_copy_and_is_reported(site, monkeypatch):

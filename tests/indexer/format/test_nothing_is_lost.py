@@ -15,7 +15,7 @@ from helpers import environment, ids, inlink, inlink_json, page, refusal, write_
 
 import search
 from crawler.base.errors import DamagedIndex
-from indexer.format.manifest import read_manifest, verify
+from indexer.format.manifest import read_manifest, read_mark, verify
 
 INDEX = Path("inlink-index")
 
@@ -34,7 +34,9 @@ def found(word):
 
 
 def litter():
-    return set(os.listdir(INDEX)) - {*read_manifest(INDEX).files, "manifest.json", "inlink.lock"}
+    manifest = read_manifest(INDEX)
+    marks = {"inlink.lock", "inlink.mark", read_mark(INDEX, manifest.sources[0].location).name}
+    return set(os.listdir(INDEX)) - {*manifest.files, "manifest.json", *marks}
 
 
 DIE_AT_STEP = """

@@ -1,0 +1,133 @@
+"""One change to an index: take over what it has, read some sources, and commit the outcome."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+
+from crawler.base.errors import InlinkError
+from crawler.base.workers import Workers
+from crawler.sources.info import SourceInfo
+from crawler.sources.source import CrawlJob, CrawlOptions
+from crawler.store.reading import Reading
+from indexer.build.indexing import commit_index, commit_stamps, settle, with_documents, with_prefixes
+from indexer.build.refresh import check_can_refresh, count_changes, kept_crawl, read_source, refresh_source
+from indexer.build.report import BuildReport, IncompleteRefresh, build_report
+from indexer.build.settings import Given, changed_settings, changed_sources, idle_options, takes
+from indexer.build.stored import Crawl, stored_crawls
+from indexer.build.upgrade import announce_upgrade
+from indexer.format.commit import IndexFolder
+from indexer.format.manifest import Manifest, Settings
+
+
+class Update:
+    def __init__(self, folder: IndexFolder, workers: Workers, old: Manifest | None, given: Given) -> None:
+        self._started = time.perf_counter()
+        self._folder, self._old, self._given = folder, old, given
+        self._job = CrawlJob(CrawlOptions(), workers, folder.scratch, folder.path, folder.journal)
+        self._before: dict[str, Crawl] = {}
+        self.crawls: dict[str, Crawl] = {}  # by location: what the index is to hold
+        self._read: list[str] = []  # locations
+        self._warnings: list[str] = []
+        self._kept: list[str] = []  # why sources keep their stored pages
+
+    def take_over(self) -> None:
+        """Start from the stored crawls. Raises `DamagedIndex` if they cannot be trusted."""
+        if self._old:
+            crawls = stored_crawls(self._folder.path, self._old, self._job.workers, self._folder.scratch)
+            self._before = {crawl.source.location: crawl for crawl in crawls}
+            self.crawls = dict(self._before)
+
+    def read(self, sources: Sequence[SourceInfo], headers: Mapping[str, str] | None, afresh: bool) -> None:
+        """Read these sources with the given options: afresh, or only what has changed.
+
+        A source that had headers is not refreshed without them, unless `headers` is an empty mapping.
+        """
+        if headers == {}:
+            sources = list(map(_without_headers, sources))
+        with _loading_scipy(not self._before):
+            for source in changed_sources(sources, self._given):
+                own = _headers_for(source, sources, headers or {})
+                self._read_one(source, own, None if afresh else self._before.get(source.location))
+        if not self._kept:
+            self._warnings += idle_options(self._given, bool(headers), [self.crawls[at] for at in self._read])
+
+    def _read_one(self, source: SourceInfo, headers: Mapping[str, str], before: Crawl | None) -> None:
+        job = replace(self._job, options=source.options, headers=headers)
+        if before is None:
+            crawl = read_source(source, job, {})
+        else:
+            try:
+                check_can_refresh(source, headers)
+                crawl = refresh_source(source, job, before)
+            except (InlinkError, PermissionError, FileNotFoundError) as error:
+                self._kept.append(f"{source.location} keeps its stored pages: {error}")
+                self.crawls[source.location] = kept_crawl(source, before)
+                return
+        self.crawls[source.location] = crawl
+        self._read.append(source.location)
+        if not crawl.reading.records:
+            self._warnings.append(f"found nothing in {source.location}")
+
+    def commit(self, reads_documents: bool = True) -> BuildReport:
+        """Raises `IncompleteRefresh`, after the commit, if a source had to keep its stored pages."""
+        folder, old, workers = self._folder, self._old, self._job.workers
+        crawls = with_prefixes(list(self.crawls.values()))
+        sources, readings = [crawl.source for crawl in crawls], [crawl.reading for crawl in crawls]
+        settings = changed_settings(old.settings if old else Settings(), self._given)
+        before = [crawl.reading for crawl in self._before.values()]
+        changes = None
+        if list(self._before) == list(self.crawls):
+            changes = count_changes(list(zip(before, readings, strict=True)))
+        is_same = old and not old.is_outdated and (old.sources, old.settings) == (sources, settings)
+        if old and is_same and changes and not any(changes.values()):
+            commit_stamps(folder, old, before, readings)
+        else:
+            with _loading_scipy(True):
+                site = settle(crawls, workers, folder.scratch)
+                site = with_documents(site, crawls, self._job) if reads_documents else site
+            self._warnings += commit_index(folder, site, sources, settings, workers, self._given.get("trust"))
+            if old and old.is_outdated:
+                announce_upgrade(folder.path)
+        for location in self._read:
+            folder.note_read(location)
+        warnings = [*self._warnings, *_source_warnings(sources, readings)]
+        was_read = bool(self._read or self._kept)
+        report = build_report(folder.path, readings, warnings, changes if was_read else None, self._started)
+        if was_read:
+            folder.drop_journal()
+        if self._kept:
+            raise IncompleteRefresh(self._kept, report if self._read else None)
+        return report
+
+
+def _without_headers(source: SourceInfo) -> SourceInfo:
+    return replace(source, headers=[])
+
+
+def _headers_for(
+    source: SourceInfo, sources: Sequence[SourceInfo], headers: Mapping[str, str]
+) -> dict[str, str]:
+    """A header that some of the sources had goes to those alone."""
+    others = {name for other in sources for name in other.headers} - set(source.headers)
+    own = {name: value for name, value in headers.items() if name.lower() not in others}
+    return own if takes(source, "header") else {}
+
+
+def _source_warnings(sources: list[SourceInfo], readings: list[Reading]) -> list[str]:
+    return [
+        f"{source.name}: {warning}" if source.prefix else warning
+        for source, reading in zip(sources, readings, strict=True)
+        for warning in reading.warnings
+    ]
+
+
+@contextmanager
+def _loading_scipy(wanted: bool) -> Iterator[None]:
+    """Ranking needs it and it is slow to load, so load it while this process waits for the workers."""
+    with ThreadPoolExecutor(1) as meanwhile:
+        if wanted:
+            meanwhile.submit(import_module, "scipy.sparse")
+        yield
