@@ -4,6 +4,7 @@ Addresses meet through *keys*. A key is an address without scheme, user, fragmen
 `example.org/café.html?id=1`, or `/srv/mirror/café.html` for a file.
 """
 
+import os
 import re
 from functools import lru_cache
 from itertools import zip_longest
@@ -18,7 +19,9 @@ _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]{2}")
 _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|xhtml|shtml|php|aspx?)(?=\?|$)", re.IGNORECASE)
 # As wget and HTTrack name a host's folder: the port follows ":", "+" or "_".
 _HOST_FOLDER = re.compile(r"(localhost|\d+(?:\.\d+){3}|(?:[\w-]+\.)+[^\W\d_][^\W_]+?)(?:[:+_](\d{2,5}))?")
-_SAVED_QUERY = re.compile(r"(?:%3F|@(?=[^/]*=))[^/]*$")  # in a file's name
+# As wget saves it in a file's name: "a.css?v=1", "a.css@v=1" or "a.css@1.2", but not "a@2x.png".
+_SAVED_QUERY = re.compile(r"(?:%3F|@(?=[^/]*=|(?![^/]*\.[A-Za-z])))[^/]*$")
+_SLASHES = re.compile(r"//+")
 _SPACE = re.compile(r"[\s\0]")
 _WGET_NAME_BYTES = 236
 
@@ -43,6 +46,16 @@ def key(url: str) -> str:
     if "%" in path:
         path = unquote(path, errors="backslashreplace").replace("\0", "%00").replace("\n", "%0A")
     return f"{host.rpartition('@')[2]}/{path}"
+
+
+def escape_path(path: str) -> str:
+    """A file's path as part of a URL."""
+    return quote(os.fsencode(path), safe="/:@+,=&")
+
+
+def without_saved_query(url: str) -> str:
+    """A mirrored file's URL or escaped path, without the query that its name may end in."""
+    return _SAVED_QUERY.sub("", url)
 
 
 def url_keys(own: str) -> list[str]:
@@ -75,6 +88,8 @@ def fallback_keys(target: str) -> list[str]:
     keys = []
     for missed in target.split("\n"):
         keys.append(missed[4:] if missed.startswith("www.") else f"www.{missed}")
+        if "//" in missed:  # file servers take it for one slash
+            keys.append(_SLASHES.sub("/", missed))
         folder, _, name = missed.rpartition("/")
         if len(whole := name.encode()) > _WGET_NAME_BYTES:  # it may cut a character in two
             keys.append(f"{folder}/{whole[:_WGET_NAME_BYTES].decode(errors='backslashreplace')}")
@@ -154,7 +169,7 @@ class Place:
         """The keys that a link without fragment may mean, or "" if it leads to no page."""
         if href and href[0] != "?":
             return _target(*self._folders, self.root, href)  # alike for a whole folder, so cached
-        own = (_SAVED_QUERY.sub("", url) if href and self.root else url for url in (self.url, self.web))
+        own = (without_saved_query(url) if href and self.root else url for url in (self.url, self.web))
         return _target(*own, self.root, href)
 
 

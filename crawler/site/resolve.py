@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile, write_arrays
-from crawler.base.arrays import Array, changes, digests, find, offsets, ranges
+from crawler.base.arrays import Array, digests, offsets, ranges
 from crawler.base.workers import Workers
+from crawler.site.keys import UNKNOWN, KeyTable
 from crawler.store.catalog import Catalog
 from crawler.store.records import Kind
 from crawler.store.shards import Shard
-from crawler.urls import fallback_keys, lies_under
+from crawler.urls import lies_under
 
-OUTSIDE = -1  # the link leaves what was crawled
+OUTSIDE = UNKNOWN  # the link leaves what was crawled
 MISSING = -2  # it stays within, but nothing is there
 
 
@@ -82,26 +83,20 @@ def resolve(catalog: Catalog, workers: Workers, scratch: Path) -> Resolved:
 
 
 def _write_key_table(catalog: Catalog, scratch: Path) -> Path:
-    """Sorted keys, each with the record that has the surest claim to it."""
     pieces = []
     for shard, records, rows in catalog.by_shard():
         counts = shard["key_counts"][rows].astype(np.int64)
         keys = shard["keys"][ranges(offsets(shard["key_counts"])[rows], counts)]
-        # An earlier key is surer than a later one, and of two equally early ones a page's is.
-        rank = ranges(np.zeros_like(counts), counts)
-        is_no_page = (shard["kind"][rows] >= Kind.REDIRECT).repeat(counts)
-        doubt = 2 * rank + is_no_page
-        pieces.append((keys, doubt.astype(np.uint8), records.astype(np.int32).repeat(counts)))
-    keys, doubt, owners = map(np.concatenate, zip(*pieces, strict=True))
-    order = np.lexsort((owners, doubt, keys))
-    order = order[changes(keys[order])]
-    return write_arrays(scratch, "keys", {"keys": keys[order], "owners": owners[order]})
+        pieces.append((keys, counts, records, shard["kind"][rows] < Kind.REDIRECT))
+    table = KeyTable.of(*map(np.concatenate, zip(*pieces, strict=True)))
+    return write_arrays(scratch, "keys", table._asdict())
 
 
 def _resolve_shard(task: _Task) -> Path:
-    shard, table = Shard(task.shard), ArrayFile(task.table)
+    shard, file = Shard(task.shard), ArrayFile(task.table)
+    table = KeyTable(file["keys"], file["owners"])
     targets = shard.strings("targets")
-    found = _look_up(table, targets)
+    found = table.look_up(targets)
     scopes, unseen = frozenset(task.scopes), frozenset(task.unseen)
     for number in np.flatnonzero(found == OUTSIDE).tolist():
         keys = targets[number].split("\n")
@@ -109,26 +104,7 @@ def _resolve_shard(task: _Task) -> Path:
             found[number] = MISSING
     columns = {
         "targets": found,
-        "pointers": _look_up(table, shard.strings("pointer")),
+        "pointers": table.look_up(shard.strings("pointer")),
         "labels": digests(shard.strings("labels")),
     }
     return write_arrays(task.table.parent, "links", columns)
-
-
-def _look_up(table: ArrayFile, targets: list[str]) -> Array:
-    found = _first_known(table, targets)
-    missed = [number for number in np.flatnonzero(found == OUTSIDE).tolist() if targets[number]]
-    found[missed] = _first_known(table, ["\n".join(fallback_keys(targets[number])) for number in missed])
-    return found
-
-
-def _first_known(table: ArrayFile, targets: list[str]) -> Array:
-    """For each target, the owner of the first of its keys that has one."""
-    found = np.full(len(targets), OUTSIDE, np.int32)
-    if targets:
-        places = find(table["keys"], digests("\n".join(targets).split("\n")))
-        target = np.arange(len(targets)).repeat([keys.count("\n") + 1 for keys in targets])
-        known = np.flatnonzero(places >= 0)
-        known = known[changes(target[known])]
-        found[target[known]] = table["owners"][places[known]]
-    return found

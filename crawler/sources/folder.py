@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import unquote_to_bytes
 
 import numpy as np
 
@@ -114,7 +114,7 @@ class Folder(Source):
         return Path(self.location).as_uri().removesuffix("/") + "/"
 
     def _key_prefixes(self, path: str) -> list[str]:
-        place = self.place_of(_escape(path), self.root_url)
+        place = self.place_of(urls.escape_path(path), self.root_url)
         return [urls.key(url) for url in (place.url, place.web) if url]
 
     def place_of(self, location: str, root_url: str) -> Place:
@@ -132,10 +132,6 @@ class Folder(Source):
 
 def front_pages(ids: Collection[str]) -> list[str]:
     return [name for name in _FRONT_PAGES if name in ids]
-
-
-def _escape(path: str) -> str:
-    return quote(os.fsencode(path), safe="/:@+,=&")
 
 
 def _keep_unreadable(reading: Reading, previous: Mapping[str, StoredRecord], unreadable: list[str]) -> None:
@@ -172,7 +168,7 @@ def _read_batch(batch: _Batch) -> tuple[Path, dict[str, str], list[str]]:
                 )
             page_id, location, stamp = (
                 display_name(entry.path),
-                _escape(entry.path),
+                urls.escape_path(entry.path),
                 display_name(entry.stamp),
             )
             try:
@@ -202,7 +198,7 @@ def _prefetch(folder: str, files: list[tuple[Entry, int]]) -> None:
 def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum: int) -> Record | None:
     """The file's record, or None if it still has this checksum."""
     if entry.real:
-        return content.redirect(page_id, place, place.root + _escape(entry.real))
+        return content.redirect(page_id, place, place.root + urls.escape_path(entry.real))
     with open(os.path.join(batch.folder.location, entry.path), "rb", buffering=0) as file:
         head = file.read(HEAD_BYTES)
         media = sniff(head, entry.path)

@@ -5,13 +5,16 @@ import posixpath
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
-from urllib.parse import quote
 
+import numpy as np
+
+from crawler.base.arrays import digests, place_in
+from crawler.site.keys import UNKNOWN, KeyTable
 from crawler.sources.folder import Folder
 from crawler.sources.info import SourceInfo
 from crawler.sources.source import Originals
 from crawler.sources.walk import display_name, walk
-from crawler.urls import Place, fallback_keys
+from crawler.urls import Place, escape_path
 from indexer.read.index import Index
 from search.web.addresses import in_mirror
 
@@ -28,7 +31,7 @@ class File(NamedTuple):
 
     @property
     def location(self) -> str:
-        return quote(os.fsencode(self.path))
+        return escape_path(self.path)
 
     @property
     def address(self) -> str:
@@ -36,7 +39,7 @@ class File(NamedTuple):
 
     @property
     def place(self) -> Place:
-        return self.folder.place_of(quote(os.fsencode(self.path), safe="/:+"), self.folder.root_url)
+        return self.folder.place_of(self.location, self.folder.root_url)
 
     def open(self) -> BinaryIO | None:
         """The file, unless it has gone, or a symlink or a device has taken its place."""
@@ -61,19 +64,19 @@ class Files:
             if not entry.skip
             for file in [File(source, folder, entry.path, entry.real and posixpath.normpath(entry.real))]
         }
-        self._by_key: dict[str, tuple[int, File]] = {}
-        for file in self.by_id.values():
-            for doubt, key in enumerate(file.place.keys()):
-                if key not in self._by_key or doubt < self._by_key[key][0]:
-                    self._by_key[key] = doubt, file
+        self._files = [self.by_id[id] for id in sorted(self.by_id)]
+        keys = [file.place.keys() for file in self._files]
+        self._table = KeyTable.of(
+            digests(key for own in keys for key in own),
+            np.array(list(map(len, keys)), np.int64),
+            np.arange(len(keys)),
+            np.array([place_in(index.ids, file.id) is not None for file in self._files], np.bool_),
+        )
 
     def linked(self, place: Place, href: str) -> File | None:
         """The file that an href without fragment means on a page at this place."""
-        if target := place.target(href):
-            for key in (*target.split("\n"), *fallback_keys(target)):
-                if key in self._by_key:
-                    return self._by_key[key][1]
-        return None
+        [number] = self._table.look_up([place.target(href)])
+        return None if number == UNKNOWN else self._files[number]
 
     def behind(self, file: File) -> File | None:
         """The file itself, or the one that it is a symlink to."""

@@ -10,14 +10,13 @@ from crawler.base.arrays import best
 from crawler.base.decoding import decode
 from crawler.base.limits import MAX_PAGE_BYTES
 from crawler.extract.media import HEAD_BYTES, Media, sniff
-from crawler.urls import Place
+from crawler.urls import Place, without_saved_query
 from indexer.read.index import Index
 from search.web.addresses import address, opening
 from search.web.files import File, Files
 from search.web.relink import relink_css, relink_html
 
 _PAGES_SURVEYED = 200
-_SAVED_QUERY = re.compile(r"\?.*|@(?![\d.]+x\.)[^/]*$")  # wget's "a.css?v=1" and "a.css@v=1", not "a@2x.png"
 _FONT = re.compile(r"\.(woff2?|ttf|otf)$", re.IGNORECASE)
 _UNKNOWN_TYPE = "application/octet-stream"
 
@@ -61,7 +60,7 @@ class Mirror:
         stream = file.open()
         if not stream:
             return None
-        media, content_type = sniff(stream.read(HEAD_BYTES), file.path), _named_type(file.path)
+        media, content_type = sniff(stream.read(HEAD_BYTES), file.path), _named_type(file.location)
         stream.seek(0)
         if media is Media.PDF:
             return Content(stream, "application/pdf")
@@ -107,7 +106,7 @@ class Mirror:
             while new := self._assets.copy() - seen:
                 seen |= new
                 for file in new:
-                    if _named_type(file.path) == "text/css":
+                    if _named_type(file.location) == "text/css":
                         self._look_through(self._files.behind(file), is_page=False)
 
     def _look_through(self, file: File | None, is_page: bool) -> None:
@@ -116,9 +115,9 @@ class Mirror:
             content.body.close()
 
 
-def _named_type(path: str) -> str:
+def _named_type(location: str) -> str:
     """By the name that the file had on the web, or else by the ending that a mirroring tool added."""
-    for name in _SAVED_QUERY.sub("", path), path.rpartition("?")[2]:
+    for name in without_saved_query(location), location:
         if font := _FONT.search(name):
             return f"font/{font[1].lower()}"
         content_type, packing = mimetypes.guess_type(f"/{name}")

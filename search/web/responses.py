@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from crawler.base.wording import counted
+from crawler.base.wording import and_more, counted
 from search.web import addresses, drawing
 
 _HEADERS = {
@@ -26,7 +26,9 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(address=addresses.address, opening=addresses.opening, drawing=drawing)
+_templates.globals.update(
+    and_more=and_more, address=addresses.address, opening=addresses.opening, drawing=drawing
+)
 _templates.filters.update(counted=counted, grouped="{:,}".format, percent=drawing.percent)
 
 

@@ -22,6 +22,7 @@ HOME = "a.example/index.html"
 LINKS = {
     "docs/": "Docs",
     "/docs/index.html": "Docs",
+    "docs//index.html": "Docs",
     "http://b.example/far.html": "Far",
     "https://www.b.example/far.html#end": "Far",
     "item.php?id=1": "Item",
