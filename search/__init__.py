@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from indexer.build.pipeline import add, build, remove, rerank
     from search.comparison import compare
     from search.engine import Engine
+    from search.inventory import sources
     from search.weights import Weights
 
-__all__ = ["Engine", "InlinkError", "Weights", "add", "build", "compare", "remove", "rerank"]
+__all__ = ["Engine", "InlinkError", "Weights", "add", "build", "compare", "remove", "rerank", "sources"]
 
 # Loaded on first use: searching must not wait for the parsers and SciPy.
 _HOMES = {
@@ -27,6 +28,7 @@ _HOMES = {
     "compare": "search.comparison",
     "remove": "indexer.build.pipeline",
     "rerank": "indexer.build.pipeline",
+    "sources": "search.inventory",
 }
 
 

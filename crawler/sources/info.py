@@ -37,6 +37,10 @@ class SourceInfo:
         is_archived = self.ids_are_paths and not is_path(page_id)
         return Originals.TEXT if is_archived else self.originals
 
+    def spellings(self, page_id: str) -> list[str]:
+        """What an id is in this source, if it was written without the source's name or with it."""
+        return [self.id_of(page_id), self.id_of(page_id.removeprefix(f"{self.name}/"))]
+
     def possible_ids(self, name: str) -> list[str]:
         """The ids in this source that a user may mean by an id, a file's path or an address, surest first."""
         path = name.removeprefix("./").lstrip("/")

@@ -1,6 +1,7 @@
 """Reads a committed index. Opening maps its files and reads almost nothing."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -60,23 +61,27 @@ class Index:
         page = place_in(self.ids, page_id)
         return self._aliases.get(page_id) if page is None else page
 
-    def pages_named(self, name: str) -> list[int]:
-        """The pages that a user may mean by a path, an address, or an id with or without its prefix."""
-        if (page := self.page_of(name)) is not None:
-            return [page]
-        found = [map(self.page_of, source.possible_ids(name)) for source in self.manifest.sources]
-        surest = {next((page for page in pages if page is not None), None) for pages in found}
-        return sorted(page for page in surest if page is not None)
+    def pages_with_id(self, page_id: str) -> list[int]:
+        """As `page_of`, but an id may lack its source's name, or have one that it no longer needs."""
+        return self._surest(page_id, SourceInfo.spellings)
 
     def page_named(self, name: str) -> int:
-        pages = self.pages_named(name)
+        """The page that a user means by an id, a path or an address."""
+        pages = self._surest(name, SourceInfo.possible_ids)
         if not pages:
             raise InlinkError(f"the index has no page {name}; give its id as `inlink rank` lists it")
         if len(pages) > 1:
-            raise InlinkError(
-                f"{name} is in several sources; write {' or '.join(self.ids[n] for n in pages)}"
-            )
+            ids = " or ".join(self.ids[page] for page in pages)
+            raise InlinkError(f"{name} is in several sources; write {ids}")
         return pages[0]
+
+    def _surest(self, name: str, ids_in: Callable[[SourceInfo, str], list[str]]) -> list[int]:
+        """The page with this very id, or else the first that each source has among those it may mean."""
+        if (page := self.page_of(name)) is not None:
+            return [page]
+        found = (map(self.page_of, ids_in(source, name)) for source in self.manifest.sources)
+        firsts = {next((page for page in pages if page is not None), None) for pages in found}
+        return sorted(page for page in firsts if page is not None)
 
     @cached_property
     def _aliases(self) -> dict[str, int]:

@@ -18,6 +18,9 @@ from search.cli.terminal import tell
 COMMANDS = {
     "demo": "index the bundled corpus and show what anchor text does",
     "crawl": "build or refresh an index from folders, URLs or WARC files",
+    "add": "add one source to an index, with options of its own",
+    "remove": "take a source out of an index",
+    "sources": "list an index's sources",
     "search": "search an index; without words, open the prompt",
     "compare": "show the rankings with and without anchor text side by side",
     "eval": "measure the ranking variants on judged queries",

@@ -31,10 +31,11 @@ class Snapshot:
         return result
 
     def page(self, page_id: str) -> int:
-        page = self.index.page_of(page_id)
-        if page is None:
-            raise web.HTTPNotFound(text=f"the index has no page {page_id}")
-        return page
+        pages = self.index.pages_with_id(page_id)
+        if len(pages) != 1:
+            choices = " or ".join(self.index.ids[page] for page in pages)
+            raise web.HTTPNotFound(text=f"the index has no page {page_id}" + f"; try {choices}" * bool(pages))
+        return pages[0]
 
 
 class Newest:

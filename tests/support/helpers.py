@@ -6,6 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import zstandard
+
+from crawler.base.arrayfile import ArrayFile
+
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "corpus"
 COMMAND = [sys.executable, "-m", "search"]
@@ -48,6 +52,22 @@ def edges(engine):
         for n in range(index.size)
         for target in targets[bounds[n] : bounds[n + 1]]
     }
+
+
+def stored_text(index):
+    """All the text that lies in an index folder's files, whether or not a search can reach it."""
+    pieces = []
+    for path in Path(index).rglob("*"):
+        if path.suffix in (".index", ".catalog", ".shard"):
+            file = ArrayFile(path)
+            for name in file.names:
+                data = file[name].tobytes()
+                if data.startswith(zstandard.FRAME_HEADER):  # a text store
+                    data = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True).readall()
+                pieces.append(data)
+        elif path.is_file():
+            pieces.append(path.read_bytes())
+    return b"".join(pieces).decode(errors="replace")
 
 
 def environment():
