@@ -42,8 +42,9 @@ def compare(
     *,
     model: str = DEFAULT_MODEL,
     weights: WeightChanges = None,
+    correct: bool = True,
 ) -> Comparison:
-    parsed, corrected = engine.understand(query)
+    parsed, corrected = engine.understand(query, correct)
     rankings = [ranking_for(model, weights, anchors, pagerank) for anchors in (False, True)]
     without, with_ = (engine.ranker.rank(parsed.clauses, ranking, max(limit, DEPTH)) for ranking in rankings)
     ranks = [{page: rank for rank, page in enumerate(ranked.pages, 1)} for ranked in (without, with_)]
@@ -66,6 +67,7 @@ def compare(
             engine.hits(ranked, range(limit)),
             ranked.is_estimate,
             parsed.truncated,
+            engine.ranker.matcher.unmatched_filters(parsed.clauses),
         )
         for ranked in (without, with_)
     ]

@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from crawler.base.arrays import Array, best, distinct, holders
+from crawler.base.errors import InlinkError
 from indexer.analysis.words import fold
 from indexer.format.fields import VOTES, Field
 from indexer.read.index import Index
@@ -21,13 +22,22 @@ _TITLE_PARTS = re.compile(r"\s+[-–—|·»]\s+")  # "json — JSON encoder —
 
 
 def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
-    """Names that have the words typed so far, the last of them perhaps unfinished."""
-    words = [fold(word.text) for clause in parse(text).clauses for word in clause.words]
+    """Names that have the words typed so far, the last of them perhaps unfinished.
+
+    The query's filters and exclusions narrow the names, and stand before each of them.
+    """
+    clauses = parse(text).clauses
+    kept = [clause for clause in clauses if clause.is_filter or clause.excludes]
+    words = [fold(word.text) for clause in clauses if clause not in kept for word in clause.words]
     if not words or limit <= 0:
         return []
     lexicon = ranker.lexicon
     forms = [*map(lexicon.exactly, words[:-1]), lexicon.starting_with(words[-1])]
-    pages, units = _names_with(index, ranker, forms)
+    try:
+        allowed = ranker.matcher.allowed(kept, anchors=True)
+    except InlinkError:  # a filter that is still being typed
+        return []
+    pages, units = _names_with(index, ranker, forms, allowed)
     votes = VOTES.take(index.units.votes.take(units))
     is_title = votes == 0
     lengths = index.units.name_lengths[units, 0]
@@ -46,16 +56,21 @@ def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
             if len(piece) <= _LONGEST and all(word in folded for word in words):
                 found.setdefault(folded.strip("()"), piece)
                 break
-    typed = " ".join(map(fold, text.split()))
-    return [found[name] for name in sorted(found, key=lambda name: not name.startswith(typed))][:limit]
+    typed = " ".join(fold(clause.text) for clause in clauses if clause not in kept)
+    names = sorted(found, key=lambda name: not name.startswith(typed))[:limit]
+    return [" ".join([*map(str, kept), found[name]]) for name in names]
 
 
-def _names_with(index: Index, ranker: Ranker, words: list[list[Form]]) -> tuple[Array, Array]:
+def _names_with(
+    index: Index, ranker: Ranker, words: list[list[Form]], allowed: Array | None
+) -> tuple[Array, Array]:
     """The page and unit of each title and anchor that has all these words."""
     reader = ranker.reader
     *others, last = (
         reader.fetch_fields(reader.spans([forms]), (Field.TITLE, Field.ANCHOR)) for forms in words
     )
+    if allowed is not None:
+        last = last.of_pages(allowed)
     for postings in others:
         last = last.of_pages(reader.flags(postings.page))
     worth = np.where(last.votes > 0, VOTES.take(last.votes), _TITLE_VOTES) + index.ranks.prior.take(last.page)

@@ -70,7 +70,8 @@ class Engine:
         if explain:
             for hit in hits:
                 hit.explanation = explain_hit(self.index, self.ranker, ranked, hit.rank - 1)
-        return Results(query, corrected, ranked.total, hits, ranked.is_estimate, parsed.truncated)
+        unmatched = self.ranker.matcher.unmatched_filters(parsed.clauses)
+        return Results(query, corrected, ranked.total, hits, ranked.is_estimate, parsed.truncated, unmatched)
 
     def hits(self, ranked: Ranked, wanted: range, snippets: bool = True) -> list[Hit]:
         shown = range(wanted.start, min(wanted.stop, len(ranked.pages)))

@@ -48,11 +48,12 @@ class Hit:
 @dataclass(slots=True)
 class Results:
     query: str
-    corrected: str | None  # what was searched for instead
+    corrected: str | None  # what was searched for instead, with typos mended and beginnings completed
     total: int
     hits: list[Hit]
     total_is_estimate: bool = False
     truncated: bool = False  # the query was too long, and its end was left out
+    unmatched_filters: list[str] = field(default_factory=list)  # those that no page passes, as "path:/x"
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

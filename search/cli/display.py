@@ -13,24 +13,34 @@ if TYPE_CHECKING:
 
 _INDENT = 4
 _MOVES_EXPLAINED = 5
+_AS_TYPED = "--no-correct"
 
 
-def show_results(results: Results) -> None:
-    _show_notes(results)
+def show_results(results: Results, as_typed: str = _AS_TYPED) -> None:
+    """`as_typed` is how the user would decline a correction."""
+    _show_notes(results, as_typed)
     for hit in results.hits:
         print("\n".join(_hit_lines(hit)), end="\n\n")
     total = f"{'about ' * results.total_is_estimate}{counted(results.total, 'page')}"
     if results.hits:
         print(styled(f"{results.hits[0].rank}-{results.hits[-1].rank} of {total}", "dim"))
     else:
-        print(f"No more hits among {total}." if results.total else f"No page matches {plain(results.query)}")
+        print(f"No more hits among {total}." if results.total else _no_match(results))
 
 
-def _show_notes(results: Results) -> None:
+def _no_match(results: Results) -> str:
+    if results.unmatched_filters:
+        return f"No page of the index passes the filter {plain(' or '.join(results.unmatched_filters))}"
+    return f"No page matches {plain(results.corrected or results.query)}"
+
+
+def _show_notes(results: Results, as_typed: str) -> None:
     if results.corrected:
         print(
-            f"Showing results for {styled(plain(results.corrected), 'bold')} (quotes keep a word as typed)\n"
+            f"Showing results for {styled(plain(results.corrected), 'bold')} ({as_typed} searches as typed)\n"
         )
+    if results.unmatched_filters and results.total:
+        print(f"{_no_match(results)}\n")
     if results.truncated:
         print(f"Only the query's first {MAX_WORDS} words, within {MAX_CHARACTERS:,} characters, were used.\n")
 
@@ -67,11 +77,11 @@ def _anchor_line(anchor: AnchorEvidence, named: int = 3) -> str:
     return wrapped(f'called "{anchor.text}"{place} by {sources or "an unlisted page"}', _INDENT)
 
 
-def show_comparison(comparison: "Comparison") -> None:
-    _show_notes(comparison.with_anchors)
+def show_comparison(comparison: "Comparison", as_typed: str = _AS_TYPED) -> None:
+    _show_notes(comparison.with_anchors, as_typed)
     left, right = comparison.without_anchors.hits, comparison.with_anchors.hits
     if not right:
-        print(f"No page matches {plain(comparison.query)}")
+        print(_no_match(comparison.with_anchors))
         return
     moves = {move.id: move for move in comparison.moves}
     room = (columns() - 3) // 2

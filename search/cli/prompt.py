@@ -24,8 +24,10 @@ anchor:word, site:host and path:folder can be mixed. Tab completes.
   :explain [N|WORDS]   what the scores are made of
   :anchors on|off      use anchor text
   :pagerank on|off     use the link score
+  :correct on|off      mend typos and complete beginnings
   :help                this text
   :quit, or Ctrl-D     leave"""
+_AS_TYPED = ":correct off"
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Session:
     weights: WeightChanges = None
     explain: bool = False
     as_json: bool = False
+    correct: bool = True
     query: str = ""
     offset: int = 0
 
@@ -65,7 +68,7 @@ class Session:
             sys.stdout.flush()
 
     def _prompt(self) -> str:
-        off = [name for name in ("anchors", "pagerank") if not getattr(self, name)]
+        off = [name for name in ("anchors", "pagerank", "correct") if not getattr(self, name)]
         return f"inlink (no {', no '.join(off)})> " if off else "inlink> "
 
     def answer(self, line: str) -> None:
@@ -73,7 +76,7 @@ class Session:
         if name[:1] == ":" and name[1:].isalpha():
             commands = self._commands()
             chosen = [command for command in commands if command.startswith(name.lower())]
-            if len(chosen) != 1:
+            if not chosen:
                 raise InlinkError(f"there is no command {name}; see :help")
             commands[chosen[0]](argument.strip())
         elif line:
@@ -81,6 +84,7 @@ class Session:
             self._show(self.explain)
 
     def _commands(self) -> dict[str, Callable[[str], None]]:
+        """A beginning that several of them share means the first."""
         return {
             ":next": self._next,
             ":open": self._open,
@@ -88,6 +92,7 @@ class Session:
             ":explain": self._explain,
             ":anchors": lambda state: self._switch("anchors", state),
             ":pagerank": lambda state: self._switch("pagerank", state),
+            ":correct": lambda state: self._switch("correct", state),
             ":help": lambda _: print(HELP),
         }
 
@@ -107,6 +112,7 @@ class Session:
             self.pagerank,
             offset=offset,
             explain=explain,
+            correct=self.correct,
             model=self.model,
             weights=self.weights,
         )
@@ -118,7 +124,7 @@ class Session:
         if self.as_json:
             print_json(results.to_json(), one_line=True)
         else:
-            show_results(results)
+            show_results(results, _AS_TYPED)
 
     def _next(self, _: str) -> None:
         self._start("")
@@ -139,12 +145,18 @@ class Session:
     def _compare(self, query: str) -> None:
         self._start(query)
         comparison = compare(
-            self.engine, self.query, self.limit, self.pagerank, model=self.model, weights=self.weights
+            self.engine,
+            self.query,
+            self.limit,
+            self.pagerank,
+            model=self.model,
+            weights=self.weights,
+            correct=self.correct,
         )
         if self.as_json:
             print_json(comparison.to_json(), one_line=True)
         else:
-            show_comparison(comparison)
+            show_comparison(comparison, _AS_TYPED)
 
     def _explain(self, argument: str) -> None:
         if argument in ("on", "off"):

@@ -8,6 +8,7 @@ import numpy as np
 from crawler.base.arrays import Array
 from ranking.hits import Edges, base_set, hits
 from search.links.named import NamedGraph, leaders
+from search.results import Results
 
 if TYPE_CHECKING:
     from search.engine import Engine
@@ -23,8 +24,7 @@ class Subgraph(NamedTuple):
     pages: Array  # the page of `graph` that each number in `edges` stands for
     edges: Edges
     skips_menus: bool
-    root: int | None = None  # the number of pages that the query found
-    corrected: str | None = None
+    results: Results | None = None  # of the query, if there is one
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class HubsAndAuthorities:
     iterations: int
     converged: bool
     corrected: str | None  # the query, if it had typos
+    unmatched_filters: list[str]  # of the query, that no page passes
     root: int | None  # pages that the query found
     base: int  # pages scored
     links: int  # between them
@@ -57,21 +58,21 @@ def whole_graph(graph: NamedGraph, menus: bool = False) -> Subgraph:
     return Subgraph(graph, np.arange(graph.size), edges, bool(skips))
 
 
-def around_query(graph: NamedGraph, engine: "Engine", query: str, menus: bool = False) -> Subgraph:
+def around_query(
+    graph: NamedGraph, engine: "Engine", query: str, menus: bool = False, correct: bool = True
+) -> Subgraph:
     """The query's best pages and their neighbours. `graph` must be of the engine's index."""
-    results = engine.search(query, ROOT_PAGES, snippets=False)
+    results = engine.search(query, ROOT_PAGES, correct=correct, snippets=False)
     root = np.array([engine.index.page_of(hit.id) for hit in results.hits], np.int64)
     scores = np.array([hit.score for hit in results.hits])
     # A query of filters alone may score nothing.
     relevance = scores / scores[0] if scores.any() else np.ones(len(root))
     whole = whole_graph(graph, menus)
-    return Subgraph(
-        graph, *base_set(whole.edges, root, relevance), whole.skips_menus, len(root), results.corrected
-    )
+    return Subgraph(graph, *base_set(whole.edges, root, relevance), whole.skips_menus, results)
 
 
 def hubs_and_authorities(subgraph: Subgraph, limit: int = 10) -> HubsAndAuthorities:
-    graph, pages, edges, _, root, corrected = subgraph
+    graph, pages, edges, _, results = subgraph
     last = hits(edges)
 
     def listed(places: list[int]) -> list[HitsPage]:
@@ -89,8 +90,9 @@ def hubs_and_authorities(subgraph: Subgraph, limit: int = 10) -> HubsAndAuthorit
     return HubsAndAuthorities(
         last.number,
         last.is_settled,
-        corrected,
-        root,
+        results.corrected if results else None,
+        results.unmatched_filters if results else [],
+        len(results.hits) if results else None,
         edges.size,
         len(edges.sources),
         listed(either[leaders(last.authorities[either], limit)].tolist()),

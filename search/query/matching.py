@@ -1,7 +1,6 @@
 """Which pages a query's phrases, signs and operators allow."""
 
-import re
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from indexer.format.fields import Field
 from indexer.read.index import Index
 from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader
+from search.query.filters import FILTERS, Filters
 from search.query.parser import Clause
 
 _FIELDS: dict[str, list[Field]] = {
@@ -23,6 +23,9 @@ _FIELDS: dict[str, list[Field]] = {
 class Matcher:
     def __init__(self, index: Index, lexicon: Lexicon, reader: PostingReader) -> None:
         self._index, self._lexicon, self._reader = index, lexicon, reader
+        filters = Filters(index)
+        # Someone who types on sends the same filter with every key.
+        self._filtered = lru_cache(maxsize=16)(lambda name, value: FILTERS[name](filters, value))
 
     def allowed(self, clauses: list[Clause], anchors: bool) -> Array | None:
         """A flag for each page, or None if the query restricts nothing."""
@@ -32,7 +35,10 @@ class Matcher:
         allowed = np.ones(self._index.size, np.bool_)
         either: dict[str, Array] = {}  # a page is in one place only, so several `site:` mean any of them
         for clause in restricting:
-            matches = self._located(clause) if clause.is_filter else self._containing(clause, anchors)
+            if clause.is_filter:
+                matches = self._filtered(clause.operator, clause.text)
+            else:
+                matches = self._containing(clause, anchors)
             if clause.excludes:
                 allowed &= ~matches
             elif clause.is_filter:
@@ -42,6 +48,14 @@ class Matcher:
         for matches in either.values():
             allowed &= matches
         return allowed
+
+    def unmatched_filters(self, clauses: list[Clause]) -> list[str]:
+        """The filters that no page of the index passes."""
+        return [
+            str(clause)
+            for clause in clauses
+            if clause.is_filter and (self._filtered(clause.operator, clause.text) == clause.excludes).all()
+        ]
 
     def _containing(self, clause: Clause, anchors: bool) -> Array:
         """The pages that have the clause's words in a row. Quoted words must be there as they are."""
@@ -63,33 +77,3 @@ class Matcher:
             starts = positions if starts is None else starts[find(positions, starts) >= 0]
             common = self._reader.flags(holders(self._index.positions.page_starts, starts + offset))
         return np.asarray(common)
-
-    def _located(self, clause: Clause) -> Array:
-        """`site:` takes a host with its subdomains, and `path:` any run of folders from its start."""
-        value = clause.text.lower().rpartition("://")[2].rstrip("*")
-        if clause.operator == "path":
-            return self._with_path(value)
-        name, _, path = value.partition("/")
-        name = "." + name.lstrip("*.").removeprefix("www.")
-        hosts = np.array(
-            [
-                f".{host}".endswith(name) or f".{host}".partition(":")[0].endswith(name)
-                for host in self._index.pages.hosts
-            ]
-        )
-        on_host: Array = hosts.take(self._index.pages.host)
-        return on_host & self._with_path(path) if path else on_host
-
-    def _with_path(self, path: str) -> Array:
-        wanted = re.escape(f"/{path.removeprefix('./').lstrip('/')}".encode(errors="replace"))
-        found = np.array([match.start() for match in re.finditer(wanted, self._paths)], np.int64)
-        return self._reader.flags(holders(self._path_starts, found))
-
-    @cached_property
-    def _paths(self) -> bytes:
-        """Every id in lower case, each after a "/"."""
-        return b"/" + str(self._index.ids.data.data, "utf-8").lower().encode().replace(b"\0", b"\0/")[:-1]
-
-    @cached_property
-    def _path_starts(self) -> Array:
-        return np.append(0, np.flatnonzero(np.frombuffer(self._paths, np.uint8) == 0) + 1)

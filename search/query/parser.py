@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from indexer.analysis.tokens import BREAK, UNSPACED, Tokens
+from search.query.filters import FILTERS
 
 MAX_CHARACTERS = 2000
 MAX_WORDS = 64  # the rest of a longer query is left out, and the results say so
 
-_CLAUSE = re.compile(r'([+-]?)(?:(title|anchor|site|path):(?!:))?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
+_OPERATORS = "|".join(["title", "anchor", *FILTERS])
+_CLAUSE = re.compile(rf'([+-]?)(?:((?a:{_OPERATORS})):(?!:))?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 _QUOTES = str.maketrans("“”„«»\n\x1e\0", '"""""   ')
-_FILTERS = ("site", "path")
 
 
 class Word(NamedTuple):
@@ -24,7 +25,7 @@ class Clause(NamedTuple):
     """What stands between spaces or within quotes."""
 
     sign: str  # "+", "-" or ""
-    operator: str  # "title", "anchor", "site", "path" or ""
+    operator: str  # "title", "anchor", the name of a filter, or ""
     text: str
     words: list[Word]
     quoted: bool
@@ -41,7 +42,11 @@ class Clause(NamedTuple):
 
     @property
     def is_filter(self) -> bool:
-        return self.operator in _FILTERS
+        return self.operator in FILTERS
+
+    def __str__(self) -> str:
+        operator = f"{self.operator}:" if self.operator else ""
+        return self.sign + operator + (f'"{self.text}"' if self.quoted else self.text)
 
 
 class Query(NamedTuple):

@@ -36,6 +36,15 @@ class Speller:
             for word in reversed(clause.words[:-1] if clause.prefix else clause.words):
                 folded = fold(word.text)
                 if (
+                    len(folded) > 1
+                    and not self._lexicon.knows(folded)
+                    and self._lexicon.starting_with(folded)
+                ):
+                    if word is clause.words[-1] and not folded.isdigit() and clause.text.endswith(word.text):
+                        result = (
+                            result[: word.start] + f"{word.text}*" + result[word.start + len(word.text) :]
+                        )
+                elif (
                     _may_be_a_typo(folded)
                     and not self._lexicon.knows(folded)
                     and (better := self._nearest(folded))

@@ -44,12 +44,12 @@ class Ranker:
     def __init__(self, index: Index) -> None:
         self.lexicon, self.reader = Lexicon(index), PostingReader(index)
         self.first_pass, self.sections = FirstPass(index), SectionScorer(index, self.reader)
-        self._matcher, self._citations = Matcher(index, self.lexicon, self.reader), Citations(index)
+        self.matcher, self._citations = Matcher(index, self.lexicon, self.reader), Citations(index)
         self._size, self._models = index.size, {name: model(index) for name, model in MODELS.items()}
         self._skipper = Skipper(index, self.reader, self.first_pass)
 
     def rank(self, clauses: list[Clause], ranking: Ranking, count: int) -> Ranked:
-        allowed = self._matcher.allowed(clauses, ranking.anchors)
+        allowed = self.matcher.allowed(clauses, ranking.anchors)
         model, terms = self._models[ranking.model], self._terms(clauses, ranking)
         shares = model.shares(terms, ranking.weights) if terms else np.zeros(0)
         scoring = Scoring(model, terms, shares, ranking.weights, ranking.anchors, ranking.pagerank)

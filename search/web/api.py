@@ -40,7 +40,8 @@ async def suggest(request: web.Request) -> web.Response:
 @routes.get("/api/compare")
 async def comparison(request: web.Request) -> web.Response:
     engine, query, limit = snapshot_for(request).engine, given.QUERY(request), given.LIMIT(request)
-    return json_response(compare(engine, query, limit, given.PAGERANK(request), model=given.MODEL(request)))
+    model, correct = given.MODEL(request), given.CORRECT(request)
+    return json_response(compare(engine, query, limit, given.PAGERANK(request), model=model, correct=correct))
 
 
 @routes.get("/api/page")

@@ -40,7 +40,8 @@ async def links(request: web.Request) -> web.Response:
         )
     overview = await snapshot.derived(_overview)
     if query.strip():
-        around = await asyncio.to_thread(around_query, graph, snapshot.engine, query)
+        correct = given.CORRECT(request)
+        around = await asyncio.to_thread(around_query, graph, snapshot.engine, query, correct=correct)
         overview = overview | {"hits": await asyncio.to_thread(hubs_and_authorities, around, _LISTED)}
     return respond("links.html", graph=graph, **overview)
 

@@ -25,12 +25,12 @@ class Error:
     error: str
 
 
-_RANKING = given.QUERY, given.LIMIT, given.PAGERANK, given.MODEL
+_RANKING = given.QUERY, given.LIMIT, given.PAGERANK, given.MODEL, given.CORRECT
 _OPERATIONS: dict[str, tuple[str, type, tuple[given.Parameter[Any], ...]]] = {
     "search": (
         "Search, as `inlink search --json` does",
         Results,
-        (*_RANKING, given.OFFSET, given.ANCHORS, given.EXPLAIN, given.CORRECT),
+        (*_RANKING, given.OFFSET, given.ANCHORS, given.EXPLAIN),
     ),
     "suggest": ("Ways to finish a query", Suggestions, (given.QUERY, given.LIMIT)),
     "compare": ("The rankings with and without anchor text", Comparison, _RANKING),

@@ -90,7 +90,7 @@ OFFSET = Number("offset", "How many hits to pass over.", 0, 0, 10_000)
 ANCHORS = Switch("anchors", "Whether anchor text counts.", True)
 PAGERANK = Switch("pagerank", "Whether the link score counts.", True)
 EXPLAIN = Switch("explain", "Whether each hit says what its score is made of.", False)
-CORRECT = Switch("correct", "Whether words that are nowhere in the index are corrected.", True)
+CORRECT = Switch("correct", "Whether unknown words are completed or corrected.", True)
 MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
 
 # The pages also open without these.

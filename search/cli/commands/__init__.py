@@ -48,6 +48,11 @@ def add_no_pagerank(parser: ArgumentParser) -> None:
     )
 
 
+def add_no_correct(parser: ArgumentParser) -> None:
+    help = "search for the words as typed, without mending typos or completing beginnings"
+    parser.add_argument("--no-correct", dest="correct", action="store_false", help=help)
+
+
 def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"{text} is not a whole number of 0 or more")

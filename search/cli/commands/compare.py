@@ -16,6 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     commands.add_json(parser)
     commands.add_limit(parser)
     commands.add_no_pagerank(parser)
+    commands.add_no_correct(parser)
     commands.add_model(parser)
 
 
@@ -24,7 +25,13 @@ def run(options: Namespace) -> None:
         raise InlinkError("compare needs a query, as in `inlink compare ferry times`")
     engine, weights = Engine.open(options.index), dict(options.weight)
     comparison = compare(
-        engine, options.query, options.limit, options.pagerank, model=options.model, weights=weights
+        engine,
+        options.query,
+        options.limit,
+        options.pagerank,
+        model=options.model,
+        weights=weights,
+        correct=options.correct,
     )
     if options.json:
         print_json(comparison.to_json())

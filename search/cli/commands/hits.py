@@ -16,6 +16,7 @@ from search.links.hubs import HubsAndAuthorities, around_query, hubs_and_authori
 def configure(parser: ArgumentParser) -> None:
     commands.add_words(parser, "the query; without one, the whole graph is scored")
     add_graph_options(parser)
+    commands.add_no_correct(parser)
     parser.add_argument("--menus", action="store_true", help="count the links that only menus make, too")
     parser.add_argument("--trace", action="store_true", help="show each round")
 
@@ -25,7 +26,7 @@ def run(options: Namespace) -> None:
         raise InlinkError("an edge list has no text to search; leave out the words or --edges")
     graph = chosen_graph(options)
     if graph.index and options.words:
-        subgraph = around_query(graph, Engine(graph.index), options.query, options.menus)
+        subgraph = around_query(graph, Engine(graph.index), options.query, options.menus, options.correct)
     else:
         subgraph = whole_graph(graph, options.menus)
     result, more = hubs_and_authorities(subgraph, options.limit), {}
@@ -49,9 +50,9 @@ def run(options: Namespace) -> None:
 
 def _show(result: HubsAndAuthorities, skips_menus: bool) -> None:
     if result.corrected:
-        say(f"Showing results for {result.corrected}")
+        say(f"Showing results for {result.corrected} (--no-correct searches as typed)")
     if result.root == 0:
-        say("No page matches the query.")
+        say(f"No page matches {' or '.join(result.unmatched_filters) or 'the query'}.")
         return
     pages = counted(result.base, "page")
     if result.root is not None:

@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     commands.add_limit(parser)
     parser.add_argument("--no-anchors", dest="anchors", action="store_false", help="leave out anchor text")
     commands.add_no_pagerank(parser)
+    commands.add_no_correct(parser)
     parser.add_argument("--explain", action="store_true", help="show what each score is made of")
     commands.add_model(parser)
     parser.add_argument(
@@ -33,7 +34,13 @@ def run(options: Namespace) -> None:
 
     def search(query: str, snippets: bool = True) -> Results:
         return engine.search(
-            query, *switches, model=options.model, weights=weights, explain=options.explain, snippets=snippets
+            query,
+            *switches,
+            model=options.model,
+            weights=weights,
+            explain=options.explain,
+            correct=options.correct,
+            snippets=snippets,
         )
 
     if options.topics:
@@ -51,7 +58,9 @@ def run(options: Namespace) -> None:
     elif not options.words:
         from search.cli.prompt import Session
 
-        Session(engine, *switches, options.model, weights, options.explain, options.json).run()
+        Session(
+            engine, *switches, options.model, weights, options.explain, options.json, options.correct
+        ).run()
     elif options.json:
         print_json(search(options.query).to_json())
     else:
