@@ -5,7 +5,6 @@ length as 8 bytes. An array that is only ever read whole may be compressed.
 """
 
 import json
-import mmap
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from xxhash import xxh3_128
 
 from crawler.base.arrays import Array, narrow
 from crawler.base.errors import DamagedIndex
+from crawler.base.mapping import mapped
 
 Columns = Mapping[str, Array | Iterator[Array]]
 
@@ -50,7 +50,11 @@ def write_arrays(
             put(bytes(-file.tell() % 8))
         table = json.dumps(contents).encode()
         put(table + len(table).to_bytes(8, "little"))
-    return partial.replace(folder / f"{checksum.hexdigest()}.{kind}")
+    path = folder / f"{checksum.hexdigest()}.{kind}"
+    if path.exists():  # and may be mapped, in which case Windows would refuse to replace it
+        partial.unlink()
+        return path
+    return partial.replace(path)
 
 
 def is_intact(path: Path) -> bool:
@@ -68,11 +72,10 @@ class ArrayFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            with path.open("rb") as file:
-                self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._map = mapped(path)
             self.bytes = len(self._map)
             length = int.from_bytes(self._map[-8:], "little")
-            self._contents = json.loads(self._map[-8 - length : -8])
+            self._contents = json.loads(bytes(self._map[-8 - length : -8]))
         except ValueError as error:
             raise DamagedIndex(f"{path} has no table of contents") from error
 
@@ -82,7 +85,7 @@ class ArrayFile:
 
     def __getitem__(self, name: str) -> Array:
         dtype, start, size, compressed = self._contents[name]
-        data = memoryview(self._map)[start : start + size]
+        data = self._map[start : start + size]
         try:
             return np.frombuffer(zstandard.decompress(data) if compressed else data, dtype)
         except (ValueError, zstandard.ZstdError) as error:

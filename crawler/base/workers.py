@@ -1,18 +1,13 @@
 """Runs the heavy stages. Each is a top-level function from files to a file, safe to repeat."""
 
-import gc
-import multiprocessing
 import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from crawler.base.arrays import keep_freed_memory
-from crawler.base.errors import InlinkError
+from crawler.base.supervisor import Supervisor
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -29,13 +24,14 @@ def silent(stage: str, done: int, total: int | None) -> None:
 
 class Workers:
     def __init__(self, executor: Executor | None = None, progress: Progress = silent) -> None:
-        self._executor, self.progress = executor, progress
+        """Without an executor the tasks run in this process, where nothing protects it from a bad file."""
+        self.executor, self.progress = executor, progress
 
     def map(
         self, stage: str, work: Callable[[Task], Result], tasks: Sequence[Task], sizes: Sequence[int] = ()
     ) -> Iterator[Result]:
         """Start all the tasks now, and give their results in order. `sizes` are their steps of progress."""
-        results = self._executor.map(work, tasks) if self._executor and len(tasks) > 1 else map(work, tasks)
+        results = self.executor.map(work, tasks) if self.executor else map(work, tasks)
         return self._reported(stage, results, sizes or [1] * len(tasks))
 
     def _reported(self, stage: str, results: Iterator[Result], sizes: Sequence[int]) -> Iterator[Result]:
@@ -47,38 +43,24 @@ class Workers:
             yield result
 
 
-@contextmanager
-def local_executor(processes: int | None) -> Iterator[Executor | None]:
-    """A pool of processes on this machine, by default one for each core; None if one is enough."""
-    processes = processes or _cores()
-    if processes == 1:
-        yield None
-        return
-    # Forked workers start at once and need no `__main__` guard in the calling program.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(processes, context, _start_worker)
-    try:
-        pool.submit(int)  # fork now, before the writer's lock exists to be inherited
-        yield pool
-    except BrokenExecutor:
-        raise InlinkError("a worker process died, perhaps for lack of memory; try --processes 1") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+class LocalPool(ThreadPoolExecutor):
+    """Worker processes on this machine, by default one for each core. A thread waits on each."""
+
+    def __init__(self, processes: int | None) -> None:
+        processes = processes or _cores()
+        super().__init__(processes)
+        # Fork now, before the writer's lock exists to be inherited.
+        self._supervisor = Supervisor(forks=processes if sys.platform == "linux" else 0)
+
+    def submit(self, work: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
+        return super().submit(self._supervisor.run, partial(work, *arguments, **options))
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        """Work that is still running is no longer wanted."""
+        self._supervisor.close()
+        super().shutdown(wait, cancel_futures=cancel_futures)
 
 
 def _cores() -> int:
     affinity: Any = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    keep_freed_memory()
-    gc.set_threshold(200_000)  # the stages make millions of small objects, and no cycles
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

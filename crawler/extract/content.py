@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from html import escape
 from urllib.parse import unquote
 
 import numpy as np
@@ -9,12 +10,13 @@ from xxhash import xxh3_64_intdigest
 
 from crawler import urls
 from crawler.base.arrays import digest
+from crawler.base.budget import spent_on
 from crawler.base.decoding import decode
 from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TOO_LONG
 from crawler.base.version import EXTRACTOR_VERSION
 from crawler.extract.markup import Markup, Section
-from crawler.extract.media import Media, read_pdf, read_text
+from crawler.extract.media import Media, read_text
 from crawler.extract.tags import BLOCK_BREAK
 from crawler.store import layout
 from crawler.store.records import NOFOLLOW, Kind, Link, Record
@@ -42,10 +44,11 @@ class Capture:
     content_type: str | None = None
     robots: str = ""  # the X-Robots-Tag header
     language: str = ""  # the Content-Language header
+    refresh: str = ""  # the Refresh header
 
     def checksum(self) -> int:
         """Equal for two captures of an address that would give the same record."""
-        terms = f"{EXTRACTOR_VERSION} {self.content_type} {self.robots} {self.language}"
+        terms = f"{EXTRACTOR_VERSION} {self.content_type} {self.robots} {self.language} {self.refresh}"
         return xxh3_64_intdigest(self.body, digest(terms))
 
 
@@ -62,10 +65,11 @@ def read(capture: Capture) -> tuple[Record, list[str]]:
         if len(capture.id) > MAX_URL_LENGTH:
             raise Refused(URL_TOO_LONG)
         capture.media.check_size(len(capture.body))
-        if capture.media is Media.HTML:
-            follow = _read_page(capture, record, robots)
-        elif capture.media is not Media.OTHER:
-            _read_document(capture, record)
+        with spent_on(capture.id, len(capture.body)):
+            if capture.media is Media.HTML:
+                follow = _read_page(capture, record, robots)
+            elif capture.media is not Media.OTHER:
+                _read_document(capture, record)
     except Refused as refusal:
         return skipped(capture.id, capture.place, str(refusal)), []
     except Exception as error:  # a parser's own failure must cost one page, not the crawl
@@ -95,6 +99,8 @@ def redirect(page_id: str, place: Place, href: str) -> Record:
 
 def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     html = decode(capture.body, capture.content_type)
+    if capture.refresh:
+        html = f'<meta http-equiv="refresh" content="{escape(capture.refresh)}">{html}'
     if not html or html.isspace():
         raise Refused("empty")
     markup = Markup(html)
@@ -121,9 +127,11 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     if destination and leaves and destination.partition("\n")[0] not in urls.url_keys(record.keys[0]):
         record.kind, record.pointer = Kind.REDIRECT, destination
         record.title, record.text, record.fragments, record.links = "", "", "", []
-        hrefs = [] if place.root else [markup.refresh]
+        hrefs = []
     elif markup.canonical:
         record.pointer = place.target(markup.canonical.partition("#")[0])
+    if destination and not place.root:
+        hrefs.append(markup.refresh)
     pages = dict.fromkeys(href.partition("#")[0] for href in hrefs)
     return [url for href in pages if (url := urls.join(place.url, href))]
 
@@ -163,6 +171,8 @@ def _links(markup: Markup, place: Place, page_flags: int) -> tuple[list[Link], s
 
 def _read_document(capture: Capture, record: Record) -> None:
     if capture.media is Media.PDF:
+        from crawler.extract.pdf import read_pdf  # slow to load, and most sites have no PDF
+
         title, pages = read_pdf(capture.body)
         sections = [Section()]
         for number, page in enumerate(pages, 1):  # "#page=3" opens a PDF at that page

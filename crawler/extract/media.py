@@ -22,6 +22,9 @@ _HTML_NAME = re.compile(r"\.[sx]?html?$", re.IGNORECASE)
 _ASSET_NAME = re.compile(
     r"\.(?:css|[cm]?js|json|map|svg|xml|xsl|rss|atom|vue|jsx|tsx?|wasm)(?:$|[?@])", re.IGNORECASE
 )
+_PDF_START = 1029  # PDFium looks this far for the mark, since servers and scripts put junk before it
+_PDF_FIRST = re.compile(rb"[\s\0\xef\xbb\xbf]*%PDF-")
+_PDF_NAME = re.compile(r"\.pdf\b(?!\.| text/html)|application/pdf", re.IGNORECASE)
 _TEXT_NAME = re.compile(r"\.(?:txt|text|md|markdown|rst)$", re.IGNORECASE)
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
@@ -46,7 +49,7 @@ def sniff(head: bytes, name: str, content_type: str | None = None) -> Media:
     """What the file called `name`, which starts with `head`, holds."""
     head = head[:HEAD_BYTES]
     declared = (content_type or "").partition(";")[0].strip().lower()
-    if head.lstrip()[:5] == b"%PDF-":
+    if b"%PDF-" in head[:_PDF_START] and (_PDF_FIRST.match(head) or _PDF_NAME.search(f"{name} {declared}")):
         return Media.PDF
     named_html = declared in ("text/html", "application/xhtml+xml") or (
         not declared and _HTML_NAME.search(name)
@@ -83,22 +86,3 @@ def _is_late_html(text: str, name: str) -> bool:
 def read_text(body: bytes, content_type: str | None) -> list[str]:
     """The paragraphs of a plain-text file."""
     return _PARAGRAPH_BREAK.split(decode(body, content_type).replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def read_pdf(body: bytes) -> tuple[str, list[str]]:
-    """A PDF's title and the text of each of its pages."""
-    import pypdfium2  # slow to load, and most sites have no PDF
-
-    pages: list[str] = []
-    size = 0
-    try:
-        with pypdfium2.PdfDocument(body) as document:
-            for page in document:
-                # PDFium leaves one of these where a word was hyphenated at the end of a line.
-                pages.append(re.sub("[\x02\ufffe]", "", page.get_textpage().get_text_bounded()))
-                page.close()
-                size += len(pages[-1])
-                Media.TEXT.check_size(size)
-            return document.get_metadata_value("Title"), pages
-    except pypdfium2.PdfiumError as error:
-        raise Refused("damaged or encrypted PDF") from error

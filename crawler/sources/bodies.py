@@ -14,7 +14,6 @@ from crawler.base.errors import Refused
 from crawler.extract.media import Media, sniff
 
 UNDECODABLE = "damaged compression"
-CUT_SHORT = "cut short"  # the reason of a page that is indexed, but only as far as it goes
 
 _CHUNK_HEADER = re.compile(rb"(?:\r?\n)?([0-9A-Fa-f]{1,12})[ \t]*(?:;[^\r\n]*)?\r?\n")
 GZIP_MAGIC = b"\x1f\x8b\x08"

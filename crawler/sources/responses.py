@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable
 
 from crawler import urls
 from crawler.base.errors import Refused
+from crawler.base.limits import CUT_SHORT
 from crawler.extract import content
 from crawler.extract.media import HEAD_BYTES, Media, sniff
-from crawler.sources.bodies import CUT_SHORT, decode_body
+from crawler.sources.bodies import decode_body
 from crawler.sources.walk import display_name
 from crawler.store.records import Kind, Record
 from crawler.urls import Place
@@ -40,6 +41,10 @@ class Response:
     @property
     def ok(self) -> bool:
         return self.status in _WHOLE
+
+    @property
+    def robots(self) -> str:
+        return "\n".join(self.headers.get("x-robots-tag", []))
 
     @property
     def reason(self) -> str:
@@ -89,8 +94,11 @@ class Response:
             body, ended = decode_body(bytes(self.raw), self.codings, self.media.limit + 1)
             self.is_cut |= not ended
         content_type, language = self.header("content-type") or None, self.header("content-language")
-        robots = "\n".join(self.headers.get("x-robots-tag", []))
-        return content.Capture(self.url, Place(self.url), self.media, body, content_type, robots, language)
+        refresh = self.header("refresh")
+        media = Media.HTML if refresh and not self.raw else self.media
+        return content.Capture(
+            self.url, Place(self.url), media, body, content_type, self.robots, language, refresh
+        )
 
     def record(self) -> tuple[Record, list[str]]:
         """As `content.read`, for any status."""

@@ -1,20 +1,24 @@
 """Runs the build's stages on an existing Dask cluster whose workers share storage with this machine."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from crawler.base.errors import InlinkError
+from crawler.base.supervisor import Supervisor
 from crawler.base.version import __version__
+
+Result = TypeVar("Result")
 
 _PATIENCE = 10  # seconds to wait for the scheduler, and then for a worker
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Executor]:
+def connect(address: str) -> Iterator["Cluster"]:
     try:
         import distributed
     except ImportError:
@@ -37,7 +41,7 @@ def connect(address: str) -> Iterator[Executor]:
             ) from None
         _check_versions(client)
         try:
-            yield client.get_executor(pure=False)
+            yield Cluster(client)
         except (dask.KilledWorker, CancelledError) as error:
             raise InlinkError(f"the cluster at {address} gave up on a task; see its workers' logs") from error
 
@@ -57,14 +61,36 @@ def _check_versions(client: Any) -> None:
             )
 
 
-def check_storage(executor: Any, scratch: Path, locations: list[str]) -> None:
-    """Every worker must find the sources, and the build's own folder, under the same paths."""
-    paths = [str(scratch), *locations]
-    for worker, missing in executor._client.run(_out_of_reach, paths).items():
-        if missing:
-            raise InlinkError(
-                f"the worker {worker} cannot use {missing[0]}; put the source and the index on shared storage"
-            )
+class Cluster(Executor):
+    """Each of Dask's threads hands its task to a process of inlink's own, which a bad file may bring down."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+
+    def submit(self, work: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
+        future: Future[Result] = self._executor.submit(_supervised, partial(work, *arguments, **options))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        self._executor.shutdown(wait=False)  # which cancels what is left
+
+    def check_storage(self, scratch: Path, locations: list[str]) -> None:
+        """Every worker must find the sources, and the build's own folder, under the same paths."""
+        for worker, missing in self._client.run(_out_of_reach, [str(scratch), *locations]).items():
+            if missing:
+                raise InlinkError(
+                    f"the worker {worker} cannot use {missing[0]}; "
+                    "put the source and the index on shared storage"
+                )
+
+
+def _supervised(work: Callable[[], Result]) -> Result:
+    return _supervisor().run(work)
+
+
+@cache
+def _supervisor() -> Supervisor:
+    return Supervisor()
 
 
 def _out_of_reach(paths: list[str]) -> list[str]:

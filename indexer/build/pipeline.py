@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from crawler.base.errors import DamagedIndex, InlinkError
-from crawler.base.workers import Progress, Workers, local_executor, silent
+from crawler.base.workers import LocalPool, Progress, Workers, silent
 from crawler.sources.headers import check_headers
 from crawler.sources.info import SourceInfo, source_named
-from crawler.sources.kinds import describe, kind_of
+from crawler.sources.kinds import describe, kind_of, reader_of
 from crawler.sources.locations import check_name, default_names, locate
 from crawler.sources.source import CrawlOptions
+from crawler.store.reading import Reading
 from crawler.store.records import Kind
 from indexer.build import cluster
 from indexer.build.indexing import no_pages
@@ -89,9 +90,7 @@ def add(
         update = Update(folder, workers, old, given)
         update.take_over()
         update.read([_added(location, name, known)], headers, replace)
-        reading = update.crawls[location].reading
-        if not any(record.kind <= Kind.DOCUMENT for record in reading.records.values()):
-            raise no_pages(reading.skips)
+        _check_has_pages(update.crawls[location].reading)
         return update.commit()
 
 
@@ -130,6 +129,11 @@ def rerank(index: PathLike, *, progress: Progress = silent, **options: Any) -> B
         return update.commit(reads_documents=False)
 
 
+def _check_has_pages(reading: Reading) -> None:
+    if not any(record.kind <= Kind.DOCUMENT for record in reading.records.values()):
+        raise no_pages(reading.skips)
+
+
 def _index_path(index: PathLike, locations: list[str]) -> Path:
     path = Path(index).resolve()
     if str(path) in locations:
@@ -143,12 +147,18 @@ def _index_path(index: PathLike, locations: list[str]) -> Path:
 def _working(
     path: Path, locations: list[str], processes: int | None, scheduler: str | None, progress: Progress
 ) -> Iterator[tuple[IndexFolder, Workers]]:
-    pool = cluster.connect(scheduler) if scheduler else local_executor(processes)
+    read = locations or [source.location for source in read_manifest(path).sources]
+    for location in read:
+        with suppress(InlinkError):
+            reader_of(kind_of(location))  # now, or every forked worker would have to load it again
+    pool = cluster.connect(scheduler) if scheduler else LocalPool(processes)
     with pool as executor, writing(path) as folder:
-        if scheduler:
-            read = locations or [source.location for source in read_manifest(path).sources]
-            cluster.check_storage(executor, folder.scratch, list(filter(os.path.exists, read)))
-        yield folder, Workers(executor, progress)
+        if isinstance(executor, cluster.Cluster):
+            executor.check_storage(folder.scratch, list(filter(os.path.exists, read)))
+        try:
+            yield folder, Workers(executor, progress)
+        finally:
+            executor.shutdown()  # before the folder is swept, so that no worker writes into it again
 
 
 def _old_manifest(path: Path, locations: list[str], replace: bool) -> Manifest | None:

@@ -8,6 +8,8 @@ from dataclasses import replace
 from importlib import import_module
 
 from crawler.base.errors import InlinkError
+from crawler.base.limits import CUT_SHORT
+from crawler.base.wording import some_of
 from crawler.base.workers import Workers
 from crawler.sources.info import SourceInfo
 from crawler.sources.source import CrawlJob, CrawlOptions
@@ -96,6 +98,7 @@ class Update:
         warnings = [*self._warnings, *_source_warnings(sources, readings)]
         was_read = bool(self._read or self._kept)
         report = build_report(folder.path, readings, warnings, changes if was_read else None, self._started)
+        self._before, self.crawls = {}, {}  # Windows removes no shard that is still mapped
         if was_read:
             folder.drop_journal()
         if self._kept:
@@ -120,8 +123,13 @@ def _source_warnings(sources: list[SourceInfo], readings: list[Reading]) -> list
     return [
         f"{source.name}: {warning}" if source.prefix else warning
         for source, reading in zip(sources, readings, strict=True)
-        for warning in reading.warnings
+        for warning in [*reading.warnings, *_cut_short(reading)]
     ]
+
+
+def _cut_short(reading: Reading) -> list[str]:
+    cut = [id for id, (shard, row, _) in reading.records.items() if shard.column("reason")[row] == CUT_SHORT]
+    return [f"cut short, and indexed as far as they go: {some_of(sorted(cut), 3)}"] if cut else []
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from crawler.base.arrayfile import is_intact
 from crawler.base.errors import InlinkError
 from crawler.sources.walk import DATA_FILE, INDEX_MARK
 from indexer.format.manifest import MANIFEST, Manifest, NoIndex, read_manifest, read_mark
@@ -41,16 +42,27 @@ class IndexFolder:
         """Move the files in and make them durable, and only then name them in the manifest."""
         for file in dict.fromkeys(files):
             if file.parent != self.path:
-                if file.parent != self.scratch:  # it is another index's
-                    file = Path(shutil.copyfile(file, self.scratch / file.name))
-                _sync(file)
-                file.replace(self.path / file.name)
+                self._take_in(file)
         _sync(self.path)
         draft = self.scratch / MANIFEST
         draft.write_bytes(manifest.encode())
         _sync(draft)
         draft.replace(self.path / MANIFEST)
         _sync(self.path)
+
+    def _take_in(self, file: Path) -> None:
+        """Windows neither renames nor replaces a file that is mapped, by this build or by a reader."""
+        place = self.path / file.name
+        if place.exists() and is_intact(place):  # the name is the content's checksum
+            return
+        if file.parent == self.scratch:  # else it is another index's
+            _sync(file)
+            with suppress(OSError):  # on a disk without hard links, or over a damaged file
+                os.link(file, place)
+                return
+        copy = Path(shutil.copyfile(file, self.scratch / f"{file.name}.copy"))
+        _sync(copy)
+        copy.replace(place)
 
     def sweep(self) -> None:
         """Remove whatever this or an earlier writer left that the manifest does not name."""

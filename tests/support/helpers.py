@@ -71,7 +71,8 @@ def stored_text(index):
 
 
 def environment():
-    return {**os.environ, "PYTHONPATH": str(ROOT)}
+    paths = [str(ROOT), os.environ.get("PYTHONPATH")]
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))}
 
 
 def inlink(*arguments, stdin="", status=0, **options):

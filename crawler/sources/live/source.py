@@ -14,7 +14,7 @@ from crawler.sources.live.crawl import Crawl
 from crawler.sources.live.fetching import Fetcher, open_session
 from crawler.sources.live.journal import Journal, open_journal
 from crawler.sources.live.pacing import Pacer
-from crawler.sources.live.start import find_start
+from crawler.sources.live.start import find_start, remedy
 from crawler.sources.live.visits import Visit, Visitor
 from crawler.sources.source import CrawlJob, Originals, Source
 from crawler.store.reading import Reading
@@ -38,9 +38,8 @@ class LiveSite(Source):
                 journal.clear()  # the build will end in an error, and the next must look again
         reading.skips += [Skip(url, visit.reason) for url, visit in crawl.visits.items() if visit.failed]
         if stopped:
-            reading.warnings.append(
-                f"the crawl of {self.location} is incomplete: {stopped}; run it again later"
-            )
+            advice = remedy(stopped, "run it again later")
+            reading.warnings.append(f"the crawl of {self.location} is incomplete: {stopped}; {advice}")
         reading.warnings += _kept_copies(crawl.visits)
         return reading
 
@@ -50,13 +49,11 @@ class LiveSite(Source):
         """The finished crawl, and why it stopped making requests, if it did."""
         pacer = Pacer(job.options.delay)
         job.workers.progress("fetching", 0, None)
-        # One thread, as PDFium demands, keeps a long parse from passing for a silent server.
-        with ThreadPoolExecutor(1) as parser:
-            async with open_session() as session:
-                fetcher = Fetcher(session, pacer, self.location, job.headers)
-                visitor = Visitor(fetcher, journal, parser, job.options, previous)
-                crawl = Crawl(job, visitor, await find_start(self.location, visitor, bool(job.headers)))
-                await crawl.run()
+        async with open_session() as session:
+            fetcher = Fetcher(session, pacer, self.location, job.headers)
+            visitor = Visitor(fetcher, journal, job.workers.executor, job.options, previous)
+            crawl = Crawl(job, visitor, await find_start(self.location, visitor, bool(job.headers)))
+            await crawl.run()
         return crawl, pacer.stopped
 
 
@@ -92,6 +89,6 @@ def _kept_copies(visits: Mapping[str, Visit]) -> list[str]:
             by_reason[visit.reason].append(url)
     warnings = []
     for reason, urls in by_reason.items():
-        remedy = f"; {logins.REMEDY}" if reason in logins.DENIED else ""
-        warnings.append(f"{reason}; the stored copy is kept of {some_of(urls, _NAMED_IN_A_WARNING)}{remedy}")
+        advice = f"; {logins.REMEDY}" if reason in logins.DENIED else ""
+        warnings.append(f"{reason}; the stored copy is kept of {some_of(urls, _NAMED_IN_A_WARNING)}{advice}")
     return warnings

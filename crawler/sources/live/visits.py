@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from crawler.base.arrays import digest
 from crawler.base.errors import Refused
+from crawler.base.limits import CUT_SHORT
 from crawler.extract import content
 from crawler.extract.media import Media
-from crawler.sources.bodies import CUT_SHORT
 from crawler.sources.live import logins
 from crawler.sources.live.fetching import Fetcher
 from crawler.sources.live.journal import Journal
@@ -21,7 +21,7 @@ from crawler.sources.live.traps import Likeness, likeness
 from crawler.sources.responses import Response, glob_path, skipped_url
 from crawler.sources.source import EXCLUDED, CrawlOptions
 from crawler.store.records import Kind, Record
-from crawler.store.shards import Shard, StoredRecord, wasteful_shards
+from crawler.store.shards import Shard, StoredRecord
 from crawler.urls import Place
 
 _UNCHANGED = "unchanged"  # in the journal, the reason of a note that the stored copy holds
@@ -31,11 +31,12 @@ class Stamp(NamedTuple):
     etag: str = ""
     modified: str = ""
     likeness: Likeness = Likeness(0, 0)
+    robots: str = ""  # the X-Robots-Tag header
 
     @classmethod
     def parse(cls, text: str) -> "Stamp":
-        etag, modified, digests = json.loads(text) if text else cls()
-        return cls(etag, modified, Likeness(*digests))
+        stamp = cls(*json.loads(text or "[]"))
+        return stamp._replace(likeness=Likeness(*stamp.likeness))
 
     @property
     def conditions(self) -> dict[str, str]:
@@ -58,14 +59,13 @@ class Visitor:
         self,
         fetcher: Fetcher,
         journal: Journal,
-        parser: Executor,
+        parser: Executor | None,
         options: CrawlOptions,
         previous: Mapping[str, StoredRecord],
     ) -> None:
         self.fetcher, self.previous = fetcher, previous
         self._journal, self._parser, self._options = journal, parser, options
         self.expected_pages = len(previous) or options.max_pages
-        self._sparse = wasteful_shards(previous.values())
         self._bodies_in_memory = asyncio.Semaphore(CONNECTIONS + 2)
         # Shards are in the order of the crawl that wrote them, so few are needed at a time.
         self._follow_column = lru_cache(maxsize=16)(partial(Shard.strings, name="follow"))
@@ -106,18 +106,19 @@ class Visitor:
         return Visit(old.kind, follow, Stamp.parse(old.stamp).likeness, old)
 
     async def _fetch(self, url: str, old: StoredRecord | None, included: bool, is_start: bool) -> Record:
-        reusable = old if old and old.shard not in self._sparse else None
         take = Response.take if included else partial(Response.take, wanted=[Media.HTML])
-        response = await self.fetcher.get(
-            url, take, Stamp.parse(reusable.stamp if reusable else "").conditions
-        )
+        stamp = Stamp.parse(old.stamp if old else "")
+        response = await self.fetcher.get(url, take, stamp.conditions)
+        if old and response.status == 304:
+            if response.robots == stamp.robots:
+                return _unchanged(url, old.checksum, old.stamp)
+            not_modified, response = response, await self.fetcher.get(url, take)
+            response.revise(not_modified)
         denial = logins.denial(response)
         if denial and (is_start or not response.destination or (old and old.kind is not Kind.REDIRECT)):
             raise Failure(denial)
-        if reusable and response.status == 304:
-            return _unchanged(reusable, reusable.stamp)
         record = await asyncio.get_running_loop().run_in_executor(
-            self._parser, _read, response, reusable, included
+            self._parser, _read, response, old.checksum if old else None, stamp.likeness, included
         )
         if record.reason == CUT_SHORT and old and not old.shard.column("reason")[old.row]:
             raise Failure(CUT_SHORT)  # a whole copy is worth more
@@ -130,10 +131,11 @@ def _of(record: Record) -> Visit:
     return Visit(record.kind, record.follow.splitlines(), alike, None, size, record.reason)
 
 
-def _read(response: Response, old: StoredRecord | None, included: bool) -> Record:
+def _read(response: Response, old_checksum: int | None, old_likeness: Likeness, included: bool) -> Record:
+    """Runs in a worker process."""
     with suppress(Refused):  # many servers send no validators, but the same bytes need no parsing
-        if old and response.ok and response.capture().checksum() == old.checksum:
-            return _unchanged(old, _stamp(response, Stamp.parse(old.stamp).likeness))
+        if old_checksum is not None and response.ok and response.capture().checksum() == old_checksum:
+            return _unchanged(response.url, old_checksum, _stamp(response, old_likeness))
     record, follow = response.record()
     stamp = _stamp(response, likeness(record))
     if not included and record.kind is not Kind.REDIRECT:  # the crawl only passes through
@@ -149,8 +151,9 @@ def _stamp(response: Response, alike: Likeness) -> str:
         return ""
     modified = response.header("last-modified")
     # A page written in this very second could change again without its date changing.
-    return json.dumps(Stamp(response.header("etag"), modified * (modified != response.header("date")), alike))
+    modified = "" if modified == response.header("date") else modified
+    return json.dumps(Stamp(response.header("etag"), modified, alike, response.robots))
 
 
-def _unchanged(old: StoredRecord, stamp: str) -> Record:
-    return Record(old.id, Kind.SKIPPED, [], reason=_UNCHANGED, checksum=old.checksum, stamp=stamp)
+def _unchanged(url: str, checksum: int, stamp: str) -> Record:
+    return Record(url, Kind.SKIPPED, [], reason=_UNCHANGED, checksum=checksum, stamp=stamp)

@@ -115,3 +115,24 @@ def test_after_any_edits_a_refresh_answers_as_a_fresh_crawl_does():
         for step in range(8):
             assert answers(site.crawl()) == answers(site.crawl(index=f"fresh-{step}"))
             site.routes |= {path: anything() for path in chance.sample(paths, 3)}
+
+
+def test_the_robots_header_of_a_304_counts():
+    with serving({"/": hub("Front", "pay"), "/pay": Reply(page("Pay"))}) as site:
+        assert site.crawl().pages == {"/", "/pay"}
+        site.routes["/pay"].headers["X-Robots-Tag"] = "noindex"
+        assert site.crawl().pages == {"/"}
+        assert site.crawl().pages == {"/"} and site.statuses["/pay"] == 304
+        site.routes["/pay"].headers.clear()
+        assert site.crawl().pages == {"/", "/pay"}
+
+
+def test_the_refresh_header_leads_on():
+    routes = {
+        "/": hub("Front", "empty", "stub", "slow"),
+        "/empty": Reply(headers={"Refresh": "0; url=/a"}, type=""),
+        "/stub": Reply("<p>Moved", headers={"Refresh": "2;URL='b'"}),
+        "/slow": Reply(page("Slow"), headers={"Refresh": "600; url=c"}),
+    }
+    with serving(routes | {f"/{name}": page(name) for name in "abc"}) as site:
+        assert site.crawl().pages == {"/", "/slow", "/a", "/b", "/c"}

@@ -192,6 +192,7 @@ def test_a_truncated_body_gives_what_it_has_and_says_so(http, pack):
     body = pack(page("Long", f"quince <!-- {filler(0, 200_000)} --> medlar").encode())
     for engine in build({"a.warc": response("/", body[:-20_000], http=f"{http}\r\n")}), build({}):
         assert ids(engine, "quince") and not ids(engine, "medlar")
+        assert engine.report.warnings == [f"cut short, and indexed as far as they go: {HOST}/"]
 
 
 def test_a_segmented_record_gives_its_first_part_and_counts_the_others():

@@ -12,9 +12,11 @@ from pathlib import Path
 import pytest
 from helpers import environment, inlink, refusal, write_site
 from reference import files_of, random_site
+from sabotage import faulty, sabotage
 
 import search
 from benchmarks.generate import generate
+from crawler.base.limits import CRASHED
 from indexer.build import cluster
 
 
@@ -91,16 +93,24 @@ def test_every_way_of_building_gives_the_same_bytes(tmp_path):
         assert index_data("bereaved") == expected
 
 
+def test_a_bad_file_costs_a_cluster_no_worker(tmp_path, monkeypatch):
+    sabotage(tmp_path, monkeypatch)
+    site = write_site(tmp_path / "site", {"a.html": "<p>oak"} | faulty("crash"))
+    with running_cluster({}) as (address, [worker]):
+        report = search.build(site, "index", scheduler=address)
+        assert (report.pages, report.skipped, worker.poll()) == (1, [("crash.html", CRASHED)], None)
+
+
 @pytest.mark.parametrize(
-    ("sabotage", "message"),
+    ("flaw", "message"),
     [
         ("import crawler.base.version; crawler.base.version.__version__ = '0.0.0'", "has inlink 0.0.0"),
         ("import os; os.access = lambda path, mode: 'scratch' not in str(path)", "shared storage"),
     ],
 )
-def test_an_unfit_worker_is_named_before_work_starts(tmp_path, sabotage, message):
+def test_an_unfit_worker_is_named_before_work_starts(tmp_path, flaw, message):
     site = write_site(tmp_path / "site", {"a.html": "<p>oak"})
-    script = write_site(tmp_path, {"sabotage.py": sabotage}) / "sabotage.py"
+    script = write_site(tmp_path, {"flaw.py": flaw}) / "flaw.py"
     with running_cluster({"DASK_DISTRIBUTED__WORKER__PRELOAD": json.dumps([str(script)])}) as (address, _):
         assert message in refusal("crawl", site, "--scheduler", address)
     assert not Path("inlink-index").exists()

@@ -1,0 +1,46 @@
+"""Makes the parser of every process that a test starts fail in one way or another, on marked pages."""
+
+from helpers import page, write_site
+
+_SITECUSTOMIZE = """
+import os, re, signal, time
+from crawler.base import limits
+from crawler.extract import content
+
+limits.SECONDS, limits.MEMORY_MB = 0.3, 50
+
+def swell():
+    hoard = []
+    for _ in range(100):
+        hoard.append(b"x" * 2**23)
+        time.sleep(0.01)
+
+def die_once():
+    if not os.path.exists("died"):
+        open("died", "w").close()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+FAULTS = {
+    b"crash": os.abort,
+    b"loop": lambda: re.match("(a*)*b", "a" * 99),  # in C, holding the interpreter's lock
+    b"sleep": lambda: time.sleep(99),
+    b"swell": swell,
+    b"unlucky": die_once,
+}
+
+def decode(body, content_type, sound=content.decode):
+    if mark := re.search(rb"FAULT (\\w+)", body):
+        FAULTS[mark[1]]()
+    return sound(body, content_type)
+
+content.decode = decode
+"""
+
+
+def sabotage(folder, monkeypatch):
+    hook = write_site(folder / "sabotage", {"sitecustomize.py": _SITECUSTOMIZE})
+    monkeypatch.setenv("PYTHONPATH", str(hook))
+
+
+def faulty(*faults):
+    return {f"{fault}.html": page(fault, f"FAULT {fault}") for fault in faults}
