@@ -88,6 +88,7 @@ class Engine:
                     index.title(page),
                     text,
                     ranked.scores[number],
+                    index.source(page).name,
                     heading,
                     highlights,
                 )
@@ -97,7 +98,9 @@ class Engine:
     def understand(self, query: str, correct: bool = True) -> tuple[Query, str | None]:
         """The parsed query, and its corrected text if it had typos."""
         parsed = parse(query)
-        corrected = self._speller.corrected(query, parsed.clauses) if correct else None
+        naming = self.ranker.preference.naming(parsed.clauses)  # no page need have a source's name
+        doubtful = [clause for clause in parsed.clauses if clause.text not in naming]
+        corrected = self._speller.corrected(query, doubtful) if correct else None
         return parse(corrected) if corrected else parsed, corrected
 
     def _cut(self, ranked: Ranked, shown: range) -> list[Snippet]:

@@ -38,11 +38,17 @@ class Hit:
     title: str
     snippet: str  # plain text
     score: float
+    source: str  # its name
     section: str = ""  # the best section's heading; empty for the top of the page
     highlights: list[tuple[int, int]] = field(
         default_factory=list
     )  # (start, stop) in the snippet's characters
     explanation: Explanation | None = None
+
+    @property
+    def reference(self) -> str:
+        """What `Engine.read` takes to give the hit's section."""
+        return self.id + "".join(self.url.partition("#")[1:])
 
 
 @dataclass(slots=True)

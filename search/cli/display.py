@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from crawler.base.wording import counted, some_of
-from search.cli.terminal import columns, fit, line_spans, plain, styled, wrapped
+from search.cli.terminal import columns, fit, line_spans, plain, styled, tell, width, wrapped
 from search.query.parser import MAX_CHARACTERS, MAX_WORDS
 from search.results import AnchorEvidence, Explanation, Hit, Results
 
@@ -45,10 +45,28 @@ def _show_notes(results: Results, as_typed: str) -> None:
         print(f"Only the query's first {MAX_WORDS} words, within {MAX_CHARACTERS:,} characters, were used.\n")
 
 
+def show_lines(results: Results) -> None:
+    """For programs such as fzf: nothing but a line for each hit, with tabs between its fields."""
+    if results.corrected:
+        tell(f"Showing results for {results.corrected}")
+    for hit in results.hits:
+        print("\t".join(map(plain, (hit.reference, _name(hit), hit.url, hit.snippet))))
+
+
+def _name(hit: Hit, room: int | None = None) -> str:
+    """The title and the section. Where there is no room for both, the title gives way."""
+    title, section = plain(hit.title), plain(hit.section)
+    if section in (title if room is None else fit(title, room)):
+        return title
+    if room is not None:
+        title = fit(title, max(room - width(f" › {section}"), room // 4)).rstrip()
+    return f"{title} › {section}"
+
+
 def _hit_lines(hit: Hit) -> Iterator[str]:
     margin, room = " " * _INDENT, columns() - _INDENT
-    name = f"{hit.title} › {hit.section}" if hit.section and hit.section not in hit.title else hit.title
-    yield f"{hit.rank:>2}. {styled(fit(name, room - 7), 'bold')} {styled(f'{hit.score:6.3f}', 'dim')}"
+    name = fit(_name(hit, room - 7), room - 7)
+    yield f"{hit.rank:>2}. {styled(name, 'bold')} {styled(f'{hit.score:6.3f}', 'dim')}"
     yield margin + styled(plain(hit.url), "link")  # never cut, so that it can be clicked or copied
     snippet = plain(hit.snippet)
     for start, stop in line_spans(snippet, room):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from crawler.base.errors import InlinkError
-from search.cli.display import show_comparison, show_results
+from search.cli.display import show_comparison, show_lines, show_results
 from search.cli.terminal import print_json, tell
 from search.comparison import compare
 from search.engine import Engine
@@ -16,9 +16,10 @@ from search.weights import WeightChanges
 
 HELP = """\
 Type words to search. "a phrase", +needed, -unwanted, prefix*, title:word,
-anchor:word, site:host and path:folder can be mixed. Tab completes.
+anchor:word, site:host, path:folder and in:source can be mixed. Tab completes.
 
   :next, or Enter      the next page of hits
+  :prev                the page before
   :open [N]            open hit N in the browser
   :compare [WORDS]     the rankings with and without anchor text
   :explain [N|WORDS]   what the scores are made of
@@ -41,6 +42,8 @@ class Session:
     explain: bool = False
     as_json: bool = False
     correct: bool = True
+    one_line: bool = False
+    start: int = 0  # the offset of each query's first page
     query: str = ""
     offset: int = 0
 
@@ -93,13 +96,14 @@ class Session:
             ":anchors": lambda state: self._switch("anchors", state),
             ":pagerank": lambda state: self._switch("pagerank", state),
             ":correct": lambda state: self._switch("correct", state),
+            ":prev": self._previous,
             ":help": lambda _: print(HELP),
         }
 
     def _start(self, query: str) -> None:
         """Take a new query, or keep the last if none is given."""
         if query:
-            self.query, self.offset = query, 0
+            self.query, self.offset = query, self.start
             self.engine = self.engine.refreshed()
         if not self.query:
             raise InlinkError("search for something first")
@@ -123,12 +127,22 @@ class Session:
         )
         if self.as_json:
             print_json(results.to_json(), one_line=True)
+        elif self.one_line:
+            show_lines(results)
         else:
             show_results(results, _AS_TYPED)
 
     def _next(self, _: str) -> None:
         self._start("")
-        self.offset += self.limit
+        if self._search(self.offset, 1).hits:  # or one more :prev would be needed for each Enter past the end
+            self.offset += self.limit
+        self._show(self.explain)
+
+    def _previous(self, _: str) -> None:
+        self._start("")
+        if not self.offset:
+            raise InlinkError("these are the first hits")
+        self.offset = max(self.offset - self.limit, 0)
         self._show(self.explain)
 
     def _open(self, number: str) -> None:

@@ -1,7 +1,7 @@
 """Measures the ranking variants on judged queries."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple, TypeVar
@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from crawler.base.errors import InlinkError
 from search.engine import Engine
 from search.evaluation.trec import possible_page_ids
+from search.query.parser import Clause
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.weights import WeightChanges
 
@@ -92,17 +93,20 @@ def evaluate(
     judged = [topic for topic in topics if topic in qrels]
     if not judged:
         raise InlinkError("no topic has judgements; the first column of both files must have the same ids")
-    pages = {written: _page(engine, written) for topic in judged for written in qrels[topic]}
-    missing = sorted(written for written, page in pages.items() if isinstance(page, str))
-    if len(missing) == len(pages):
+    queries = {topic: engine.understand(topics[topic])[0].clauses for topic in judged}
+    pages = {topic: _judged_pages(engine, queries[topic], qrels[topic]) for topic in judged}
+    found = [page for own in pages.values() for page in own.values()]
+    missing = sorted({page for page in found if isinstance(page, str)})
+    if all(isinstance(page, str) for page in found):
         raise InlinkError(
             f"no judged page is in the index: {missing[0]} should be an id such as {engine.index.ids[0]}"
         )
     results: dict[str, list[Measures]] = {name: [] for name, _, _ in VARIANTS}
     for topic in judged:
-        clauses = engine.understand(topics[topic])[0].clauses
+        clauses = queries[topic]
         grades = {
-            pages[written]: grade for written, grade in sorted(qrels[topic].items(), key=lambda item: item[1])
+            pages[topic][written]: grade
+            for written, grade in sorted(qrels[topic].items(), key=lambda item: item[1])
         }
         for name, anchors, pagerank in VARIANTS:
             ranked = engine.ranker.rank(clauses, ranking_for(model, weights, anchors, pagerank), CUTOFF)
@@ -123,10 +127,19 @@ def evaluate(
     )
 
 
-def _page(engine: Engine, written: str) -> int | str:
-    """The page that a judgement is about, or the id itself if there is none."""
-    pages = map(engine.index.page_of, possible_page_ids(written))
-    return next((page for page in pages if page is not None), written)
+def _judged_pages(engine: Engine, clauses: list[Clause], ids: Iterable[str]) -> dict[str, int | str]:
+    """The page that each judgement is about, or the id itself if there is not just one.
+
+    If an id without its source's name fits several, the query's filters may tell which.
+    """
+    judged: dict[str, int | str] = {}
+    for written in ids:
+        pages = next(filter(None, map(engine.index.pages_with_id, possible_page_ids(written))), [])
+        if len(pages) > 1:
+            allowed = engine.ranker.matcher.allowed([each for each in clauses if each.is_filter], True)
+            pages = [page for page in pages if allowed is None or allowed[page]]
+        judged[written] = pages[0] if len(pages) == 1 else written
+    return judged
 
 
 def _rank(measures: Measures) -> int | None:

@@ -13,11 +13,12 @@ import numpy as np
 from crawler.base.arrayfile import string_list
 from crawler.base.arrays import Array, holders
 from indexer.read.index import Index
+from search.query.sources import SourceNames
 
 
 class Filters:
     def __init__(self, index: Index) -> None:
-        self._index = index
+        self._index, self._sources = index, SourceNames(index)
 
     def site(self, value: str) -> Array:
         """A host with its subdomains, and perhaps a path from its top."""
@@ -39,6 +40,10 @@ class Filters:
         flags: Array = self._ids.containing(top) | self._own_paths.containing(top)
         return flags
 
+    def source(self, value: str) -> Array:
+        """A source, by its name or a word of it."""
+        return self._sources.pages_of(self._sources.called(value))
+
     @cached_property
     def _ids(self) -> "_Paths":
         return _Paths(self._index.ids.all())
@@ -58,6 +63,7 @@ class Filters:
 FILTERS: dict[str, Callable[[Filters, str], Array]] = {
     "site": Filters.site,
     "path": Filters.path,
+    "in": Filters.source,
 }
 
 

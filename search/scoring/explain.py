@@ -22,12 +22,17 @@ def explain(index: Index, ranker: Ranker, ranked: Ranked, number: int) -> Explan
     page, scoring = ranked.pages[number], ranked.scoring
     postings = ranked.postings.where((ranked.postings.page == page).nonzero()[0])
     parts = _term_parts(index, ranker, page, postings, scoring) if len(postings.page) else []
+    cited = 0.0
     if (second_pass := ranked.second_pass) and number < len(second_pass.columns):
         column = second_pass.columns[number]
         parts += map(Part, SIGNALS, second_pass.sections.signals[:, column].tolist())
-        parts.append(Part("cited by other hits", float(second_pass.cited[column])))
+        cited = float(second_pass.cited[column])
     links = f"trust {index.ranks.trust[page]:.2g}, PageRank {index.ranks.pagerank[page]:.2g}"
     parts.append(Part("links", float(ranker.first_pass.link_scores(np.array([page]), scoring)[0]), links))
+    if ranked.factors is not None:
+        gain = float(ranked.factors[page] - 1) * sum(part.score for part in parts)
+        parts.append(Part("the query names its source", gain))
+    parts.append(Part("cited by other hits", cited))
     return Explanation([part for part in parts if part.score], matching_anchors(index, ranker, ranked, page))
 
 

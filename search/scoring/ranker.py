@@ -16,6 +16,7 @@ from search.scoring.citations import Citations
 from search.scoring.first_pass import FirstPass
 from search.scoring.model import Scoring
 from search.scoring.models import MODELS, Ranking
+from search.scoring.preference import SourcePreference, demoted
 from search.scoring.sections import BestSections, SectionScorer
 from search.scoring.skipping import Skipper
 
@@ -38,6 +39,7 @@ class Ranked(NamedTuple):
     scoring: Scoring
     postings: Postings  # all that these pages have, and perhaps others'
     second_pass: SecondPass | None
+    factors: Array | None  # of each page's score, if the query names a source
 
 
 class Ranker:
@@ -47,15 +49,19 @@ class Ranker:
         self.matcher, self._citations = Matcher(index, self.lexicon, self.reader), Citations(index)
         self._size, self._models = index.size, {name: model(index) for name, model in MODELS.items()}
         self._skipper = Skipper(index, self.reader, self.first_pass)
+        self.preference = SourcePreference(index)
 
     def rank(self, clauses: list[Clause], ranking: Ranking, count: int) -> Ranked:
         allowed = self.matcher.allowed(clauses, ranking.anchors)
-        model, terms = self._models[ranking.model], self._terms(clauses, ranking)
+        naming = self.preference.naming(clauses)
+        factors, model = self.preference.factors(naming), self._models[ranking.model]
+        terms = demoted(self._terms(clauses, ranking), naming, ranking.weights.stop_word)
         shares = model.shares(terms, ranking.weights) if terms else np.zeros(0)
         scoring = Scoring(model, terms, shares, ranking.weights, ranking.anchors, ranking.pagerank)
         spans = self.reader.spans([term.forms for term in scoring.terms])
         wanted = max(count, RERANKED)
-        contenders = self._skipper.contenders(spans, scoring, wanted) if allowed is None else None
+        may_skip = allowed is None and factors is None
+        contenders = self._skipper.contenders(spans, scoring, wanted) if may_skip else None
         postings = contenders or self.reader.fetch(spans)
         if allowed is not None and not any(clause.words and not clause.excludes for clause in clauses):
             pages = allowed.nonzero()[0]  # a query of filters alone
@@ -64,12 +70,14 @@ class Ranker:
             pages, scores = self.first_pass.scores(
                 self.first_pass.frequencies(postings, scoring), scoring, allowed
             )
+        if factors is not None:
+            scores = scores * factors.take(pages)
         total = self._estimate(scoring.terms) if contenders else len(pages)
 
         places = best(scores, wanted)
         pages, scores, second_pass = pages.take(places), scores.take(places).astype(np.float64), None
         if scoring.terms and model.has_second_pass and len(pages):
-            second_pass = self._rerank(pages[:RERANKED], scores[:RERANKED], postings, scoring)
+            second_pass = self._rerank(pages[:RERANKED], scores[:RERANKED], postings, scoring, factors)
         return Ranked(
             pages[:count].tolist(),
             scores[:count].tolist(),
@@ -78,14 +86,18 @@ class Ranker:
             scoring,
             postings,
             second_pass,
+            factors,
         )
 
-    def _rerank(self, pages: Array, scores: Array, postings: Postings, scoring: Scoring) -> SecondPass:
+    def _rerank(
+        self, pages: Array, scores: Array, postings: Postings, scoring: Scoring, factors: Array | None
+    ) -> SecondPass:
         """Reorder these pages in place. The second pass only adds, so they stay ahead of the others."""
         by_page = pages.argsort()
         ordered = pages.take(by_page)
         sections = self.sections.best(ordered, postings, scoring)
-        raised = scores.take(by_page) + np.add.reduce(sections.signals)
+        gains = np.add.reduce(sections.signals)
+        raised = scores.take(by_page) + (gains if factors is None else gains * factors.take(ordered))
         cited = self._citations.scores(ordered, raised, scoring)
         raised = (raised + cited).round(12)  # so that equal pages tie, in whatever order their sums were made
         order = best(raised, len(raised))

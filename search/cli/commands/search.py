@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crawler.base.errors import InlinkError
 from search.cli import commands
-from search.cli.display import show_results
+from search.cli.display import show_lines, show_results
 from search.cli.terminal import print_json
 from search.engine import Engine
 from search.results import Results
@@ -18,6 +18,9 @@ def configure(parser: ArgumentParser) -> None:
     commands.add_index(parser)
     commands.add_json(parser)
     commands.add_limit(parser)
+    add = parser.add_argument
+    add("--offset", type=commands.whole_number, default=0, metavar="N", help="pass over this many hits")
+    add("--oneline", action="store_true", help="print a line for each hit: id#section, name, URL, snippet")
     parser.add_argument("--no-anchors", dest="anchors", action="store_false", help="leave out anchor text")
     commands.add_no_pagerank(parser)
     commands.add_no_correct(parser)
@@ -29,6 +32,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    if options.oneline and (options.json or options.topics or options.explain):
+        raise InlinkError("--oneline is a format of its own; leave out --json, --topics and --explain")
     engine, weights = Engine.open(options.index), checked_weights(dict(options.weight))
     switches = options.limit, options.anchors, options.pagerank
 
@@ -36,6 +41,7 @@ def run(options: Namespace) -> None:
         return engine.search(
             query,
             *switches,
+            offset=options.offset,
             model=options.model,
             weights=weights,
             explain=options.explain,
@@ -59,9 +65,19 @@ def run(options: Namespace) -> None:
         from search.cli.prompt import Session
 
         Session(
-            engine, *switches, options.model, weights, options.explain, options.json, options.correct
+            engine,
+            *switches,
+            options.model,
+            weights,
+            options.explain,
+            options.json,
+            options.correct,
+            one_line=options.oneline,
+            start=options.offset,
         ).run()
     elif options.json:
         print_json(search(options.query).to_json())
+    elif options.oneline:
+        show_lines(search(options.query))
     else:
         show_results(search(options.query))
