@@ -13,5 +13,14 @@ class DamagedIndex(InlinkError):
         return f"the index is damaged: {self.args[0]}; rebuild it with `inlink crawl SOURCE --replace`"
 
 
+class MissingExtra(InlinkError):
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(feature, extra)
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return f'{feature} needs an extra; install it with `pip install "inlink[{extra}]"`'
+
+
 class Refused(Exception):
     """One page cannot be taken. The message is the reason under which the skip is counted."""

@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from crawler.base.errors import InlinkError
+from crawler.base.errors import InlinkError, MissingExtra
 from crawler.base.supervisor import Supervisor
 from crawler.base.version import __version__
 
@@ -22,9 +22,7 @@ def connect(address: str) -> Iterator["Cluster"]:
     try:
         import distributed
     except ImportError:
-        raise InlinkError(
-            '--scheduler needs Dask; install inlink with its extra, as in `pip install ".[dask]"`'
-        ) from None
+        raise MissingExtra("--scheduler", "dask") from None
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=_PATIENCE, set_as_default=False)
