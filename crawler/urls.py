@@ -40,6 +40,11 @@ def normalise(url: str) -> str | None:
     return join("about:blank", url)
 
 
+def is_absolute(href: str) -> bool:
+    """Whether it has a scheme or a host of its own."""
+    return bool(_ABSOLUTE.match(href))
+
+
 def key(url: str) -> str:
     """The key of a normalised URL."""
     host, _, path = url.partition("://")[2].partition("/")
@@ -159,7 +164,7 @@ class Place:
 
     def with_base(self, href: str) -> "Place":
         """The place from which links start on a page with `<base href>`."""
-        if not self.root or _ABSOLUTE.match(href):
+        if not self.root or is_absolute(href):
             base = join(self.web or self.url, href)
             return Place(base, base if self.root else "", self.root) if base else self
         url = join(self.root, f".{href}") if href.startswith("/") else join(self.url, href)
@@ -182,7 +187,7 @@ def _folder(url: str) -> str:
 def _target(url: str, web: str, root: str, href: str) -> str:
     if len(href) > MAX_URL_LENGTH:
         return ""
-    if not root or _ABSOLUTE.match(href):
+    if not root or is_absolute(href):
         found = [join(web or (url if not root or href.startswith("file:") else "http://base/"), href)]
     elif href.startswith("/"):
         found = [web and join(web, href), join(root, f".{href}")]

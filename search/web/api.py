@@ -4,55 +4,78 @@ import asyncio
 
 from aiohttp import web
 
+from crawler.base.errors import InlinkError
 from search.comparison import compare
 from search.links import NamedGraph
 from search.web import parameters as given
+from search.web.addresses import ADDRESSES, WEB
+from search.web.instant import instant
 from search.web.openapi import description
 from search.web.profiles import profile
 from search.web.responses import json_response
+from search.web.settings import SETTINGS
 from search.web.snapshots import snapshot_for
 
-routes = web.RouteTableDef()
+search_routes, analysis_routes = web.RouteTableDef(), web.RouteTableDef()
 
 
-@routes.get("/api/search")
+@search_routes.get("/api/search")
 async def search(request: web.Request) -> web.Response:
-    results = snapshot_for(request).engine.search(
+    engine, explain, public = (
+        snapshot_for(request).engine,
+        given.EXPLAIN(request),
+        request.app[SETTINGS].public,
+    )
+    if explain and public:
+        raise InlinkError("this server gives no explanations; leave out explain")
+    results = engine.search(
         given.QUERY(request),
         given.LIMIT(request),
         given.ANCHORS(request),
         given.PAGERANK(request),
         offset=given.OFFSET(request),
         model=given.MODEL(request),
-        explain=given.EXPLAIN(request),
+        explain=explain,
         correct=given.CORRECT(request),
     )
+    if public:  # a file's URL is a path of this disk
+        for hit in results.hits:
+            if not hit.url.startswith(WEB):
+                hit.url = request.app[ADDRESSES].of_page(engine.index, hit.id, hit.url)
     return json_response(results)
 
 
-@routes.get("/api/suggest")
+@search_routes.get("/api/instant")
+async def instant_results(request: web.Request) -> web.Response:
+    engine = snapshot_for(request).engine
+    results = engine.search(given.QUERY(request), given.LIMIT(request), correct=given.CORRECT(request))
+    return json_response(instant(engine.index, results, request.app[SETTINGS].base_path))
+
+
+@search_routes.get("/api/suggest")
 async def suggest(request: web.Request) -> web.Response:
     query = given.QUERY(request)
     suggestions = snapshot_for(request).engine.suggest(query, given.LIMIT(request))
     return json_response({"query": query, "suggestions": suggestions})
 
 
-@routes.get("/api/compare")
+@analysis_routes.get("/api/compare")
 async def comparison(request: web.Request) -> web.Response:
     engine, query, limit = snapshot_for(request).engine, given.QUERY(request), given.LIMIT(request)
     model, correct = given.MODEL(request), given.CORRECT(request)
     return json_response(compare(engine, query, limit, given.PAGERANK(request), model=model, correct=correct))
 
 
-@routes.get("/api/page")
+@analysis_routes.get("/api/page")
 async def page(request: web.Request) -> web.Response:
     snapshot = snapshot_for(request)
     number, limit = snapshot.page(given.PAGE_ID(request)), given.LIMIT(request)
     graph = await snapshot.derived(NamedGraph.of_index)
-    return await asyncio.to_thread(lambda: json_response(profile(snapshot.index, graph, number, limit)))
+    found = await asyncio.to_thread(profile, snapshot.index, graph, number, limit, request.app[ADDRESSES])
+    return await asyncio.to_thread(json_response, found)
 
 
-@routes.get("/api/openapi.json")
-@routes.get("/openapi.json")
+@search_routes.get("/api/openapi.json")
+@search_routes.get("/openapi.json")
 async def openapi(request: web.Request) -> web.Response:
-    return json_response(description())
+    return json_response(description(request.app[SETTINGS].base_path, request.app[SETTINGS].public))

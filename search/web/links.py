@@ -32,7 +32,7 @@ _BROKEN_LISTED = 25
 async def links(request: web.Request) -> web.Response:
     snapshot, query = snapshot_for(request), given.TYPED(request)
     graph = await snapshot.derived(NamedGraph.of_index)
-    respond = partial(html_response, index=snapshot.index, query=query)
+    respond = partial(html_response, request, index=snapshot.index)
     if given.PAGE_ID.name in request.query:
         page = snapshot.page(given.PAGE_ID(request))
         return respond(

@@ -3,58 +3,92 @@
 import mimetypes
 import re
 import threading
-from typing import BinaryIO, NamedTuple
-from urllib.parse import unquote
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from crawler.base.arrays import best
-from crawler.base.decoding import decode
+from crawler.base.decoding import decode, encoding_of
 from crawler.base.limits import MAX_PAGE_BYTES
 from crawler.extract.media import HEAD_BYTES, Media, sniff
-from crawler.urls import Place, without_saved_query
+from crawler.urls import Place, is_absolute, without_saved_query
 from indexer.read.index import Index
-from search.web.addresses import address, opening
+from search.web.addresses import Addresses
 from search.web.files import File, Files
-from search.web.relink import relink_css, relink_html
+from search.web.relink import RelinkedPage, relink_css
+from search.web.sandbox import PDF, Content
 
 _PAGES_SURVEYED = 200
+_STUBS_FOLLOWED = 8
 _FONT = re.compile(r"\.(woff2?|ttf|otf)$", re.IGNORECASE)
-_UNKNOWN_TYPE = "application/octet-stream"
+_XHTML, _UNKNOWN_TYPE = "application/xhtml+xml", "application/octet-stream"
+_PUNCTUATION = "!#$%&'()*+,/:;=?@[]^`{|}"  # that a query or fragment keeps
+_REASONS = {
+    "noindex": "it asks search engines to leave it out (noindex)",
+    "not a page, and not linked": "the links to it ask search engines not to follow them (nofollow)",
+}
+_RULE = (
+    "only indexed pages, and the styles and images that they use, are served; "
+    "this file is missing, hidden, excluded from the crawl, or marked noindex or nofollow"
+)
 
 
-class Content(NamedTuple):
-    body: bytes | BinaryIO
-    content_type: str
+class Redirect(NamedTuple):
+    address: str
+
+
+class Refusal(NamedTuple):
+    reason: str
 
 
 class Mirror:
     """A file becomes an asset when a page or stylesheet that uses it is served. Threads may share one."""
 
-    def __init__(self, index: Index) -> None:
-        self._index, self._files = index, Files(index)
+    def __init__(self, index: Index, addresses: Addresses) -> None:
+        self._index, self._addresses, self._files = index, addresses, Files(index)
         self._assets: set[File] = set()
+        self._withheld: set[File] = set()  # linked, so that it is no secret that they exist
         self._surveying, self._surveyed = threading.Lock(), False
 
-    def answer(self, wanted: str) -> Content | str | None:
-        """The content at a percent-encoded path below /site/, the address to go to instead, or nothing."""
-        file = self._file_at(wanted)
-        page = self._index.page_of(file.id if file else unquote(wanted.partition("?")[0]))
+    def answer(self, wanted: str) -> Content | Redirect | Refusal:
+        """What is at a percent-encoded path below /site/."""
+        path, mark, query = wanted.partition("?")
+        file = self._files.at(wanted)
+        page = self._index.page_of(file.id if file else unquote(path))
         if page is not None:
             page_id = self._index.ids[page]
             if file and file.id != page_id:  # a copy or a redirect
-                return opening(self._index, page_id)
-            return (file and self._read(file, is_page=True)) or address("/text", id=page_id)
-        if file and file not in self._assets:
+                return Redirect(self._onward(file, page_id, mark + query))
+            return (file and self._read(file, is_page=True)) or Redirect(
+                self._addresses.at("/text", id=page_id)
+            )
+        if file and file not in self._assets and file not in self._withheld:
             self._survey()
         real = self._files.behind(file) if file and file in self._assets else None
-        return real and self._read(real, is_page=False)
+        return (real and self._read(real, is_page=False)) or Refusal(self._why_not(file))
 
-    def _file_at(self, wanted: str) -> File | None:
-        for source, folder in self._files.folders:
-            depth = source.prefix.count("/")
-            *top, rest = wanted.split("/", depth)
-            if unquote("".join(f"{name}/" for name in top)) == source.prefix:
-                return self._files.linked(Place(folder.root_url, root=folder.root_url), f"./{rest}")
-        return None
+    def _onward(self, alias: File, page_id: str, query: str) -> str:
+        """The page's address, with the query and the fragment that redirect stubs on the way to it give."""
+        query, fragment = query if alias.takes_queries else "", ""
+        stub: File | None = alias
+        for _ in range(_STUBS_FOLLOWED):
+            stream = stub.open() if stub and stub.id != page_id else None
+            if not (stub and stream):
+                break
+            with stream:
+                refresh = self._relinked(decode(stream.read(MAX_PAGE_BYTES)), stub).refresh
+            path, own_query, own_fragment = _parts(refresh)
+            query, fragment = own_query or query, own_fragment or fragment
+            stub = self._files.at(path.removeprefix(self._addresses.in_mirror("", ""))) if path else None
+        address = self._addresses.of_page(self._index, page_id)
+        return address + ("" if "?" in address else query) + fragment
+
+    def _why_not(self, file: File | None) -> str:
+        if file and file in self._withheld:
+            left_out = self._index.leftovers
+            if reason := dict(zip(left_out.skipped_ids, left_out.skip_reasons, strict=True)).get(file.id):
+                return f"the index leaves out {file.id}, so it is not served: {_REASONS.get(reason, reason)}"
+        return _RULE
 
     def _read(self, file: File, is_page: bool) -> Content | None:
         stream = file.open()
@@ -63,36 +97,56 @@ class Mirror:
         media, content_type = sniff(stream.read(HEAD_BYTES), file.path), _named_type(file.location)
         stream.seek(0)
         if media is Media.PDF:
-            return Content(stream, "application/pdf")
+            return Content(stream, PDF)
         is_text = is_page and media is Media.TEXT
         if media is not Media.HTML and content_type != "text/css" and not is_text:
             return Content(stream, content_type)
         with stream:
             body = stream.read(MAX_PAGE_BYTES)
         if media is Media.HTML:
-            if not is_page:  # left out of the index, whatever tag names it
-                return None
-            html = relink_html(decode(body), file.place, self._link, self._asset)
-            return Content(html.encode(), "text/html; charset=utf-8")
+            # One that was left out of the index stays out, whatever tag names it.
+            return (
+                self._page(body, file, _XHTML if content_type == _XHTML else "text/html") if is_page else None
+            )
         if is_text:
             return Content(decode(body).encode(), "text/plain; charset=utf-8")
         css = relink_css(body.decode(errors="surrogateescape"), file.place, self._asset)
         return Content(css.encode(errors="surrogateescape"), content_type)
 
-    def _find(self, place: Place, href: str) -> tuple[File | None, str]:
-        path, mark, fragment = href.strip().partition("#")
-        return self._files.linked(place, path) if path else None, mark + fragment
+    def _page(self, body: bytes, file: File, content_type: str) -> Content:
+        """In its own encoding, by which a browser also reads its scripts and styles."""
+        html, encoding = body.decode("latin-1"), "latin-1"  # which keeps every byte
+        with suppress(UnicodeError):
+            html, encoding = body.decode(found := encoding_of(body)), found
+        if encoding == "utf-8" and not body.isascii():  # which browsers do not guess
+            content_type += "; charset=utf-8"
+        return Content.of_page(self._relinked(html, file), encoding, content_type, self._addresses)
+
+    def _relinked(self, html: str, file: File) -> RelinkedPage:
+        return RelinkedPage(html, file.place, self._link, self._asset)
+
+    def _find(self, place: Place, href: str) -> tuple[File | None, str | None]:
+        """The file that an href means, and its address here."""
+        path, query, fragment = _parts(href.strip())
+        file = self._files.linked(place, path + query) if path + query else None
+        if not file:
+            return None, None
+        rest = quote((query if file.takes_queries else "") + fragment, _PUNCTUATION, errors="replace")
+        return file, self._addresses.in_mirror(file.source.prefix, file.location) + rest
 
     def _link(self, place: Place, href: str) -> str | None:
-        file, fragment = self._find(place, href)
-        return file.address + fragment if file and self._index.page_of(file.id) is not None else None
+        file, address = self._find(place, href)
+        if file and self._index.page_of(file.id) is None:
+            if is_absolute(href.strip()):  # the site itself has it
+                return None
+            self._withheld.add(file)
+        return address
 
     def _asset(self, place: Place, href: str) -> str | None:
-        file, fragment = self._find(place, href)
-        if not file:
-            return None
-        self._assets.add(file)
-        return file.address + fragment
+        file, address = self._find(place, href)
+        if file:
+            self._assets.add(file)
+        return address
 
     def _survey(self) -> None:
         """Learn the assets of the leading pages, for a request that no visit to a page came before."""
@@ -113,6 +167,13 @@ class Mirror:
         content = file and self._read(file, is_page)
         if content and not isinstance(content.body, bytes):
             content.body.close()
+
+
+def _parts(href: str) -> tuple[str, str, str]:
+    """Its path, its query and its fragment, the last two with their marks."""
+    rest, *fragment = href.partition("#")
+    path, *query = rest.partition("?")
+    return path, "".join(query), "".join(fragment)
 
 
 def _named_type(location: str) -> str:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, TypeAlias, get_args, get_origin, get_type_hints
 
 from crawler.base.version import __version__
 from search.comparison import Comparison
 from search.results import Results
 from search.web import parameters as given
+from search.web.instant import Instant
 from search.web.profiles import Profile
 
 _SIMPLE_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -26,20 +27,24 @@ class Error:
 
 
 _RANKING = given.QUERY, given.LIMIT, given.PAGERANK, given.MODEL, given.CORRECT
-_OPERATIONS: dict[str, tuple[str, type, tuple[given.Parameter[Any], ...]]] = {
+_Operations: TypeAlias = dict[str, tuple[str, type, tuple[given.Parameter[Any], ...]]]
+_SEARCH: _Operations = {
     "search": (
         "Search, as `inlink search --json` does",
         Results,
         (*_RANKING, given.OFFSET, given.ANCHORS, given.EXPLAIN),
     ),
     "suggest": ("Ways to finish a query", Suggestions, (given.QUERY, given.LIMIT)),
+    "instant": ("What a search box shows", Instant, (given.QUERY, given.LIMIT, given.CORRECT)),
+}
+_ANALYSIS: _Operations = {
     "compare": ("The rankings with and without anchor text", Comparison, _RANKING),
     "page": ("One page's text, link scores, anchors and neighbours", Profile, (given.PAGE_ID, given.LIMIT)),
 }
 
 
 @cache
-def description() -> dict[str, Any]:
+def description(base_path: str, public: bool) -> dict[str, Any]:
     classes: dict[str, Any] = {}
 
     def answer(meaning: str, result: type) -> dict[str, Any]:
@@ -50,14 +55,22 @@ def description() -> dict[str, Any]:
             "get": {
                 "operationId": name,
                 "summary": summary,
-                "parameters": list(map(_parameter, parameters)),
+                "parameters": [
+                    _parameter(each) for each in parameters if not (public and each is given.EXPLAIN)
+                ],
                 "responses": {"200": answer(summary, result), "4XX": answer("A mistake", Error)},
             }
         }
-        for name, (summary, result, parameters) in _OPERATIONS.items()
+        for name, (summary, result, parameters) in (_SEARCH if public else _SEARCH | _ANALYSIS).items()
     }
     info = {"title": "inlink", "version": __version__}
-    return {"openapi": "3.1.0", "info": info, "paths": paths, "components": {"schemas": classes}}
+    return {
+        "openapi": "3.1.0",
+        "info": info,
+        "servers": [{"url": base_path or "/"}],
+        "paths": paths,
+        "components": {"schemas": classes},
+    }
 
 
 def _parameter(parameter: given.Parameter[Any]) -> dict[str, Any]:

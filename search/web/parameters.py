@@ -1,5 +1,7 @@
 """The parameters that a request may carry. Each reads and bounds itself, and describes itself to OpenAPI."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -95,4 +97,17 @@ MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
 
 # The pages also open without these.
 TYPED = Text("q", "What is in the search box.", "")
-PAGE_NUMBER = Number("page", "Which page of the list.", 1, 1, 100)
+PAGE_NUMBER = Number("page", "Which page of the list.", 1, 0, 10**9 - 1)
+
+ASKING = TYPED, CORRECT
+COMPARING = (PAGERANK,)
+
+
+def repeated(request: web.Request, parameters: Iterable[Parameter[Any]]) -> dict[str, Any]:
+    """The values that a link must repeat to mean the same: those that are valid, and not the default."""
+    values = {}
+    for parameter in parameters:
+        with suppress(InlinkError):  # the page that reports the mistake has links too
+            if (value := parameter(request)) != parameter.default:
+                values[parameter.name] = int(value) if isinstance(value, bool) else value
+    return values

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from crawler.store.layout import read_sections
 from indexer.read.index import Index
 from search.links import NamedGraph, Neighbourhood, neighbourhood
-from search.web.addresses import opening
+from search.web.addresses import Addresses
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,11 @@ class Profile(Neighbourhood):
     sections: list[Section]
 
 
-def profile(index: Index, graph: NamedGraph, page: int, limit: int) -> Profile:
+def profile(index: Index, graph: NamedGraph, page: int, limit: int, addresses: Addresses) -> Profile:
     links = vars(neighbourhood(graph, page, limit))
-    return Profile(**links, open=opening(index, index.ids[page]), sections=stored_sections(index, page))
+    return Profile(
+        **links, open=addresses.of_page(index, index.ids[page]), sections=stored_sections(index, page)
+    )
 
 
 def stored_sections(index: Index, page: int) -> list[Section]:

@@ -4,7 +4,8 @@ import asyncio
 import errno
 import ipaddress
 import signal
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from aiohttp import web
@@ -12,15 +13,14 @@ from aiohttp import web
 from crawler.base.errors import InlinkError
 from crawler.base.wording import counted
 from search.web.app import make_app
+from search.web.settings import Settings
 from search.web.snapshots import NEWEST
 
 _LONGEST_LINE = 2**15  # of a request: room for the longest query, with every character escaped
 _SECONDS_TO_FINISH = 1  # for the requests under way when the server is stopped
 
 
-async def serve(
-    index: Path, host: str, port: int, allowed_hosts: Collection[str], tell: Callable[[str], None]
-) -> None:
+async def serve(index: Path, host: str, port: int, settings: Settings, tell: Callable[[str], None]) -> None:
     if not host:  # which asyncio would take for every address
         raise InlinkError("--host is empty; give an address, or leave it out for 127.0.0.1")
     stopped = _when_signalled()
@@ -29,7 +29,8 @@ async def serve(
     except (OSError, UnicodeError):
         raise InlinkError(f"--host {host} is not a known name; give an address of this machine") from None
     private = all(ipaddress.ip_address(address[0]).is_loopback for *_, address in found)
-    app = make_app(index, [host, *allowed_hosts] if private or allowed_hosts else None)
+    hosts = [host, *(settings.hosts or ())] if private or settings.hosts else None
+    app = make_app(index, replace(settings, hosts=hosts))
     runner = web.AppRunner(
         app,
         access_log=None,
@@ -40,7 +41,9 @@ async def serve(
     await runner.setup()
     try:
         await _listen(runner, host, port)
-        address = f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}/"
+        address = (
+            f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}{settings.base_path}/"
+        )
         tell(f"Serving {counted(app[NEWEST].snapshot().index.size, 'page')} at {address} (Ctrl-C stops)")
         if not private:
             tell("There is no login: whoever can reach this address can read every indexed page.")

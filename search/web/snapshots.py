@@ -3,14 +3,13 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from aiohttp import web
 
 from indexer.format.manifest import MANIFEST
-from indexer.read.index import Index
 from search.engine import Engine
 
 T = TypeVar("T")
@@ -21,13 +20,14 @@ class Snapshot:
 
     def __init__(self, engine: Engine) -> None:
         self.engine, self.index = engine, engine.index
-        self._derived: dict[Callable[[Index], Any], asyncio.Task[Any]] = {}
+        self._derived: dict[Hashable, asyncio.Task[Any]] = {}
 
-    async def derived(self, work: Callable[[Index], T]) -> T:
+    async def derived(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """The result of some slow work on the index. It is done once, in a thread, while searches go on."""
-        if work not in self._derived:
-            self._derived[work] = asyncio.create_task(asyncio.to_thread(work, self.index))
-        result: T = await asyncio.shield(self._derived[work])
+        key = work, arguments
+        if key not in self._derived:
+            self._derived[key] = asyncio.create_task(asyncio.to_thread(work, self.index, *arguments))
+        result: T = await asyncio.shield(self._derived[key])
         return result
 
     def page(self, page_id: str) -> int:

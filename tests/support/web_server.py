@@ -28,7 +28,7 @@ class Answer(NamedTuple):
 
     @property
     def html(self):
-        return BeautifulSoup(self.body.decode(), "html.parser")
+        return BeautifulSoup(self.body, "html.parser", from_encoding=self.headers.get_content_charset())
 
 
 class Server(NamedTuple):
@@ -67,7 +67,7 @@ def serving(index, *options):
     assert (process.returncode, said) == (0, "")
 
 
-def serving_site(folder, files, **options):
+def serving_site(folder, files, *arguments, **options):
     """Write these files as `folder/site`, index them, and serve the index."""
     search.build(write_site(folder / "site", files), folder / "index", processes=1, **options)
-    return serving(folder / "index")
+    return serving(folder / "index", *arguments)

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from search.cli import commands
 from search.cli.terminal import tell
 from search.web.server import serve
+from search.web.settings import Settings, tidy_base_path, tidy_origin
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,10 +18,18 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--host", type=str.strip, default="127.0.0.1", metavar="ADDRESS", help=help)
     help = "also answer to this host name, as behind a reverse proxy; may be repeated"
     parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help=help)
+    add = parser.add_argument_group("as a site's own search").add_argument
+    add("--base-path", default="", metavar="PATH", help="stand under this path, such as /search/")
+    help = "offer search alone: no analysis, no explanations, and no path of this disk"
+    add("--public", action="store_true", help=help)
+    help = "let this origin's pages call the API, as in https://example.org (*: all); may be repeated"
+    add("--allow-origin", action="append", default=[], metavar="ORIGIN", help=help)
 
 
 def run(options: Namespace) -> None:
-    asyncio.run(serve(options.index, options.host, options.port, options.allow_host, tell))
+    origins = set(map(tidy_origin, options.allow_origin))
+    settings = Settings(tidy_base_path(options.base_path), options.public, origins, options.allow_host)
+    asyncio.run(serve(options.index, options.host, options.port, settings, tell))
 
 
 def _port(text: str) -> int:

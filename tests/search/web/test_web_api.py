@@ -93,7 +93,9 @@ def test_any_query_gets_an_answer(demo, query):
 
 def test_the_description_fits_the_answers(demo):
     described = demo.get("/api/openapi.json").json
-    assert set(described["paths"]) == {"/api/search", "/api/suggest", "/api/compare", "/api/page"}
+    assert set(described["paths"]) == {
+        f"/api/{name}" for name in "search suggest instant compare page".split()
+    }
     for path, operation in described["paths"].items():
         parameters = {
             given["name"]: given["schema"].get("maximum", given["schema"].get("default", STAR))

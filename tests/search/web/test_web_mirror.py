@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,7 +15,7 @@ from web_server import PIXEL, serving, serving_site
 
 import search
 from crawler.urls import Place
-from search.web.relink import relink_html
+from search.web.relink import RelinkedPage
 
 SECRET = "hush-hush"
 NOINDEX = page("Draft", SECRET + '<img src="draft.gif">', '<meta name="robots" content="noindex">')
@@ -97,9 +98,7 @@ def test_links_stay_within_the_mirror(mirror, number, title):
 
 @pytest.mark.parametrize("title", sorted(set(LINKS.values())))
 def test_a_hit_opens_whatever_its_files_name(mirror, title):
-    answer = mirror.get(mirror.first_hit(f"title:{title}"))
-    assert answer.html.title.text == title
-    assert answer.headers["Content-Type"] == "text/html; charset=utf-8"
+    assert mirror.get(mirror.first_hit(f"title:{title}")).html.title.text == title
 
 
 def test_styles_images_and_fonts_come_with_a_page(mirror):
@@ -208,11 +207,23 @@ def test_a_page_of_a_live_site_opens_at_its_address(tmp_path):
         ('<img srcset="a.gif 1x,b.gif 2x, c.gif">', 'srcset="/d/a.gif 1x,/d/b.gif 2x, /d/c.gif"'),
         ('<p style="background: URL( a.gif )">', "URL( &quot;/d/a.gif&quot; )"),
         ("<style>p > b { background: url('a.gif') }</style>", 'p > b { background: url("/d/a.gif") }'),
-        ('<base href="/e/"><img src="a.gif">', '<base></head><body><img src="/e/a.gif">'),
+        ('<base href="/e/"><img src="a.gif">', '<base ><img src="/e/a.gif">'),
+        ("<A title='>' HREF = a.html?x&copy=1&amp;y>", 'href="/d/a.html?x&amp;copy=1&amp;y">'),
+        ("<meta http-equiv=Refresh content='5;URL=a.html#b'>", 'content="5;URL=/d/a.html#b"'),
+        ("<script src=a.js></script><svg><title/><use href=b.svg />", '<use href="/d/b.svg" />'),
+        ("<script>'<img src=a.gif>'</script><!-- <img src=a.gif> --><textarea><img src=a.gif>", None),
+        ('<?xml version="1.0"?><!DOCTYPE html PUBLIC "-//W3C//DTD HTML 4.0//EN"><p><b></p><i a="', None),
     ],
 )
 def test_addresses_are_found_wherever_a_page_has_them(html, relinked):
     def resolve(place, href):
         return urljoin(place.url, href).removeprefix("http://site.example")
 
-    assert relinked in relink_html(html, Place("http://site.example/d/"), resolve, resolve)
+    assert (relinked or html) in RelinkedPage(html, Place("http://site.example/d/"), resolve, resolve).html
+
+
+@pytest.mark.parametrize("piece", ["<a ", '<a b="', "<!--", "<title>", "<a b= ", "<style>url( ", "&a", "<"])
+def test_a_page_of_unclosed_pieces_is_relinked_in_linear_time(piece):
+    html, start = piece * 200_000, time.process_time()
+    assert RelinkedPage(html, Place("http://site.example/"), lambda *_: None, lambda *_: None).html == html
+    assert time.process_time() - start < 3

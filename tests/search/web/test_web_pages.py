@@ -34,14 +34,14 @@ def test_a_hit_is_highlighted_and_opens_at_its_section(demo, demo_index):
     html = demo.get("/", q="Brightwater").html
     assert set(texts(html, "mark")) == {"Brightwater"}
     assert texts(html, ".snippet") == [hit.snippet for hit in hits]
-    fragments = [link["href"].partition("#")[2] for link in html.select("[data-hit]")]
+    fragments = [link["href"].partition("#")[2].partition(":~:")[0] for link in html.select("[data-hit]")]
     assert fragments == [hit.url.partition("#")[2] for hit in hits]
     assert any(fragments)
 
 
 @pytest.mark.parametrize(("typed", "shown"), [("lighthuose", "lighthouse"), ("the brightw", "the brightw*")])
 def test_a_misspelt_or_unfinished_word_is_announced(demo, typed, shown):
-    assert texts(demo.get("/", q=typed).html, ".note") == [f"Showing results for {shown}"]
+    assert texts(demo.get("/", q=typed).html, ".note b") == [shown]
 
 
 def test_every_why_link_of_a_comparison_explains_that_rank(demo):

@@ -1,63 +1,17 @@
-"""The pages in a real, headless Chromium."""
+"""The search page: typing, the keyboard and the history."""
 
 import html
 import re
-import shutil
 from urllib.parse import urlencode
 
 import pytest
 from helpers import link, page
-from playwright.sync_api import expect, sync_playwright
-from web_server import serving, serving_site
+from playwright.sync_api import expect
+from web_server import serving_site
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 STAR = "bwl.example/index.html"
 MARKUP = 'lamp "><img src=x onerror=alert(1)><i id=injected>'
-READER = """<script>
-const tried = (read) => Promise.resolve().then(read).then(() => "read", () => "refused");
-const loaded = (tag, src) => new Promise((resolve, onerror) => document.body.append(
-  Object.assign(document.createElement(tag), { src, onload: (event) => resolve(event.target), onerror })));
-Promise.all([
-  () => fetch("/api/search?q=lamp"),
-  () => fetch("lamp.html"),
-  () => loaded("script", "/api/search?q=lamp"),
-  () => loaded("script", "config.js"),
-  () => loaded("iframe", "lamp.html").then((frame) => frame.contentWindow.document.title),
-  () => localStorage.length,
-].map(tried)).then((outcomes) => (document.title = [...new Set(outcomes)]));
-</script>"""
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-
-
-@pytest.fixture
-def tab(browser):
-    """No script may fail in it, or open a dialog."""
-    with browser.new_context() as context:
-        tab, trouble = context.new_page(), []
-        tab.on("pageerror", lambda error: trouble.append(error))
-        tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        yield tab
-    assert trouble == []
-
-
-@pytest.fixture(scope="module")
-def demo(demo_index):
-    with serving(demo_index) as server:
-        yield server.address
+ARABIC_TITLE, ARABIC_SECTION = "دليل المدير", "تثبيت الحزم"
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +21,7 @@ def odd_site(tmp_path_factory):
         "index.html": page("Home", link("lamp.html", text) + link("javascript:alert(1)", "lamp")),
         "lamp.html": page(text, f"<h2 id='{text}'>{text}</h2><p>{text}</p>"),
         "javascript:alert(1).html": page("lamp", link(f"missing{text}")),
-        "reader.html": page("Reader", READER),
-        "config.js": "window.password = 1",
+        "ar.html": page(f"Debian {ARABIC_TITLE}", f"<h2 id=a>{ARABIC_SECTION}</h2><p>مستودع</p>", lang="ar"),
     }
     with serving_site(tmp_path_factory.mktemp("odd"), files) as server:
         yield server.address
@@ -87,17 +40,96 @@ def test_typing_shows_results_and_a_hit_opens_with_its_style_and_images(tab, dem
     expect(tab.locator(".hits .id").first).to_have_text(STAR)
 
 
+def press(tab, *keys):
+    for key in keys:
+        tab.keyboard.press(key)
+
+
 def test_the_keyboard_is_enough(tab, demo):
     tab.goto(f"{demo}/?q=herring")
     tab.keyboard.press("/")
     tab.keyboard.type("brightw")
     expect(tab).to_have_url(f"{demo}/?q=brightw")
-    for key in "ArrowDown", "ArrowRight", "ArrowLeft", "Enter":
-        tab.keyboard.press(key)
-    tab.wait_for_url(f"{demo}/?q=Brightwater")
-    for key in "/", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter":
-        tab.keyboard.press(key)
+    press(tab, "ArrowDown", "ArrowRight", "ArrowLeft", "Enter", "ArrowDown", "ArrowDown", "ArrowUp", "Enter")
     expect(tab).to_have_url(f"{demo}/site/{STAR}")
+    tab.go_back()
+    expect(tab.get_by_role("searchbox")).to_have_value("Brightwater")
+
+
+def test_keys_wait_for_the_results_that_they_are_meant_for(tab, demo):
+    tab.goto(f"{demo}/?q=herring")
+    held = []
+    tab.route(f"{demo}/?q=Brightwater", lambda route: held.append(route), times=1)
+    tab.get_by_role("searchbox").fill("Brightwater")
+    with tab.expect_request(f"{demo}/?q=Brightwater"):
+        press(tab, "ArrowDown", "ArrowDown", "Enter")
+    expect(tab.get_by_role("searchbox")).to_be_focused()
+    held[0].continue_()
+    expect(tab).to_have_url(f"{demo}/site/{STAR}")
+
+
+def test_the_keys_go_on_after_a_page_turn_and_after_going_back(tab, demo):
+    hits = tab.locator("[data-hit]")
+    tab.goto(f"{demo}/?q=Brightwater")
+    press(tab, "ArrowDown")
+    expect(hits.first).to_be_focused()
+    tab.get_by_role("link", name="Next").press("Enter")
+    expect(tab.get_by_role("status")).to_contain_text("from number 11")
+    press(tab, "ArrowDown", "ArrowDown", "Enter")
+    expect(tab).to_have_url(re.compile("/site/"))
+    tab.go_back()
+    expect(hits.nth(1)).to_be_focused()
+    tab.go_back()
+    expect(tab.locator(".hits .id").first).to_have_text(STAR)
+    press(tab, "ArrowDown", "Enter")
+    expect(tab).to_have_url(f"{demo}/site/{STAR}")
+
+
+def test_enter_on_an_unchanged_query_adds_nothing_to_the_history(tab, demo):
+    tab.goto(f"{demo}/?q=tide")
+    tab.goto(f"{demo}/?q=smoked%20herring")
+    for _ in range(2):
+        press(tab, "/", "Enter")
+        expect(tab.locator("[data-hit]").first).to_be_focused()
+    tab.go_back()
+    expect(tab.get_by_role("searchbox")).to_have_value("tide")
+
+
+@pytest.mark.parametrize("number", [50, 5000])
+def test_a_page_beyond_the_end_is_the_last(tab, demo, number):
+    tab.goto(f"{demo}/?q=Brightwater&page={number}")
+    expect(tab.locator("[data-hit]").first).to_be_visible()
+    expect(tab.locator(".paging a").last).to_have_attribute("aria-current", "page")
+
+
+def test_one_letter_is_not_told_that_nothing_matches(tab, demo):
+    tab.goto(demo)
+    tab.keyboard.type("j")
+    expect(tab).to_have_title("j · inlink")
+    expect(tab.locator("main")).not_to_contain_text("No page")
+
+
+def test_a_correction_can_be_declined_and_stays_so_until_the_query_changes(tab, demo):
+    tab.goto(f"{demo}/?q=lighthuose")
+    tab.get_by_role("link", name="Search instead for lighthuose").click()
+    expect(tab.locator("main")).to_contain_text("No page matches lighthuose")
+    tab.get_by_role("link", name="Compare", exact=True).click()
+    expect(tab).to_have_url(f"{demo}/compare?q=lighthuose&correct=0")
+    expect(tab.locator("main")).to_contain_text("No page matches lighthuose")
+    tab.get_by_role("searchbox").fill("lighthoues")
+    expect(tab.locator(".note b")).to_have_text("lighthouse")
+
+
+def test_an_arabic_section_follows_its_title(tab, odd_site):
+    tab.goto(f"{odd_site}/?q=مستودع")
+    title_end, section_start = tab.locator("[data-hit]").evaluate("""(link) => {
+      const title = new Range();
+      title.selectNode(link.firstChild);
+      const boxes = [...title.getClientRects()];
+      const section = link.querySelector("bdi").getBoundingClientRect();
+      return [Math.max(...boxes.map((box) => box.right)), section.left];
+    }""")
+    assert title_end < section_start
 
 
 def test_going_back_undoes_what_was_typed(tab, demo):
@@ -154,11 +186,6 @@ def test_markup_in_a_title_an_anchor_and_a_query_stays_text(tab, odd_site):
     for path in "/links", "/?q=lamp", f"/text?{urlencode({'id': MARKUP})}":
         tab.goto(odd_site + path)
         check()
-
-
-def test_a_mirrored_pages_script_runs_but_reads_nothing(tab, odd_site):
-    tab.goto(f"{odd_site}/site/reader.html")
-    expect(tab).to_have_title("refused")
 
 
 def test_no_page_is_wider_than_a_phone(tab, demo):

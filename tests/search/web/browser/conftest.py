@@ -1,0 +1,48 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from web_server import serving
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture(scope="package")
+def window(browser):
+    """Opening one takes longer than most tests."""
+    with browser.new_context() as context:
+        yield context
+
+
+@pytest.fixture
+def tab(window):
+    """No script may fail in it, or open a dialog."""
+    tab, trouble = window.new_page(), []
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    yield tab
+    for opened in window.pages:
+        opened.close()
+    assert trouble == []
+
+
+@pytest.fixture(scope="package")
+def demo(demo_index):
+    with serving(demo_index) as server:
+        yield server.address
