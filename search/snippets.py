@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from crawler.base.arrays import Array
-from crawler.store.records import LINK_LINE, SECTION
+from crawler.store.layout import LINK_LINE, SECTION
 from indexer.analysis.tokens import Tokens
 from indexer.format.documents import MARK_EVERY
 from indexer.read.index import Index

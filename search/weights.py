@@ -17,6 +17,7 @@ class Weights(NamedTuple):
     body: float = 1.0
     listing: float = 0.3
     template: float = 0.01
+    unseen: float = 0.3
 
     # BM25F. The higher `k1`, the longer repetition keeps paying; `*_b` is the length normalisation.
     k1: float = 24.0
@@ -74,12 +75,12 @@ class Weights(NamedTuple):
     @property
     def of_own_fields(self) -> tuple[float, ...]:
         # A fragment is not seen on the page: it can pick a section, but not make a page match.
-        return self.title, self.heading, self.url, 0, 0, self.body, self.listing, self.template
+        return self.title, self.heading, self.url, 0, 0, self.body, self.listing, self.template, self.unseen
 
     @property
     def within_section(self) -> tuple[float, ...]:
         heading, address = self.section_heading, self.section_fragment
-        return heading, heading, address, address, 0, self.body, self.listing, self.template
+        return heading, heading, address, address, 0, self.body, self.listing, self.template, self.unseen
 
     @property
     def of_whole_names(self) -> tuple[float, ...]:

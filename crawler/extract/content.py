@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from html import escape
 from urllib.parse import unquote
 
-import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from crawler import urls
@@ -15,19 +14,18 @@ from crawler.base.decoding import decode
 from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TOO_LONG
 from crawler.base.version import EXTRACTOR_VERSION
-from crawler.extract.markup import Markup, Section
+from crawler.extract import dates, genres
+from crawler.extract.marks import plain_lines
+from crawler.extract.markup import Markup
 from crawler.extract.media import Media, read_text
+from crawler.extract.outline import MAX_TITLE, Landmark, Outline, Written
+from crawler.extract.selection import WHOLE_PAGE, Selection
 from crawler.extract.tags import BLOCK_BREAK
 from crawler.store import layout
-from crawler.store.records import NOFOLLOW, Kind, Link, Record
+from crawler.store.records import ERROR_PAGE, NOFOLLOW, NOWHERE, Kind, Link, Margin, Record
 from crawler.urls import Place
 
 _MIRRORED_FROM = re.compile(r"<!-- Mirrored from (\S+) by HTTrack")
-# Control characters become spaces, and a block break a line end. A zero parts two sections.
-_SPACES = bytes(
-    [0] + [ord("\n" if chr(byte) == BLOCK_BREAK else " ") for byte in range(1, 32)] + [*range(32, 256)]
-)
-_MAX_TITLE = 300
 # A page that refreshes to another is a stub if it leaves at once, or soon and with little to say.
 _STUB_DELAY = 30
 _STUB_LENGTH = 1000
@@ -45,11 +43,12 @@ class Capture:
     robots: str = ""  # the X-Robots-Tag header
     language: str = ""  # the Content-Language header
     refresh: str = ""  # the Refresh header
+    selection: Selection = WHOLE_PAGE
 
     def checksum(self) -> int:
         """Equal for two captures of an address that would give the same record."""
-        terms = f"{EXTRACTOR_VERSION} {self.content_type} {self.robots} {self.language} {self.refresh}"
-        return xxh3_64_intdigest(self.body, digest(terms))
+        headers = f"{self.content_type} {self.robots} {self.language} {self.refresh}"
+        return xxh3_64_intdigest(self.body, digest(f"{EXTRACTOR_VERSION} {headers} {self.selection}"))
 
 
 def read(capture: Capture) -> tuple[Record, list[str]]:
@@ -76,7 +75,7 @@ def read(capture: Capture) -> tuple[Record, list[str]]:
         return skipped(capture.id, capture.place, f"could not be parsed ({type(error).__name__})"), []
     record.language = _language(record.language or capture.language)
     if robots & {"noindex", "none"} and record.kind is not Kind.REDIRECT:
-        record.kind, record.title, record.text, record.fragments = Kind.NOINDEX, "", "", ""
+        _empty(record, Kind.NOINDEX)
     return record, follow
 
 
@@ -103,59 +102,84 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
         html = f'<meta http-equiv="refresh" content="{escape(capture.refresh)}">{html}'
     if not html or html.isspace():
         raise Refused("empty")
-    markup = Markup(html)
-    robots |= markup.robots
+    markup = Markup(html, capture.selection)
+    head = markup.head
+    robots |= head.robots
     place = capture.place
-    if place.root and (web := _web_address(place, markup, html)):
+    if place.root and (web := _web_address(place, head.canonical, html)):
         place = Place(place.url, web, place.root)
         record.keys = list(dict.fromkeys(record.keys + place.keys()))
-    if markup.base:
-        place = place.with_base(markup.base)
+    if head.base:
+        place = place.with_base(head.base)
 
     page_flags = NOFOLLOW if robots & {"nofollow", "none"} else 0
-    record.kind, record.language = Kind.PAGE, markup.language
-    record.links, link_texts = _links(markup, place, page_flags)
-    _set_text(record, markup.title, markup.sections, link_texts)
+    record.kind, record.language = Kind.PAGE, head.language
+    offsets = _set_text(record, markup.outline.write(record.id, head.title, markup.unseen))
+    record.links = _links(markup, place, page_flags, offsets)
+    record.margins = [Margin(offsets[start], offsets[stop], *rest) for (start, stop), *rest in markup.margins]
+    _describe(record, markup, html)
 
     hrefs = (
         [] if page_flags or place.root else [href for href, _, flags in markup.links if not flags & NOFOLLOW]
     )
-    destination = markup.refresh and place.target(markup.refresh.partition("#")[0])
-    leaves = markup.refresh_delay == 0 or (
-        markup.refresh_delay <= _STUB_DELAY and len(record.text) < _STUB_LENGTH
+    destination = head.refresh and place.target(head.refresh.partition("#")[0])
+    leaves = head.refresh_delay == 0 or (
+        head.refresh_delay <= _STUB_DELAY and len(record.text) < _STUB_LENGTH
     )
     if destination and leaves and destination.partition("\n")[0] not in urls.url_keys(record.keys[0]):
-        record.kind, record.pointer = Kind.REDIRECT, destination
-        record.title, record.text, record.fragments, record.links = "", "", "", []
-        hrefs = []
-    elif markup.canonical:
-        record.pointer = place.target(markup.canonical.partition("#")[0])
+        _empty(record, Kind.REDIRECT)
+        record.pointer, record.links, hrefs = destination, [], []
+    elif genres.is_error_page(record.title, record.heading, markup.outline.prose_size()):
+        record.reason = ERROR_PAGE
+        if not genres.may_describe_an_error(record.id):
+            raise Refused(ERROR_PAGE)
+    elif head.canonical:
+        record.pointer = place.target(head.canonical.partition("#")[0])
+        record.canonical = (place.web and urls.join(place.web, head.canonical)) or ""
     if destination and not place.root:
-        hrefs.append(markup.refresh)
+        hrefs.append(head.refresh)
     pages = dict.fromkeys(href.partition("#")[0] for href in hrefs)
     return [url for href in pages if (url := urls.join(place.url, href))]
 
 
-def _web_address(place: Place, markup: Markup, html: str) -> str | None:
+def _describe(record: Record, markup: Markup, html: str) -> None:
+    """Fill in the page's own heading, and when it was published."""
+    meta, lines = markup.head.meta, markup.outline.lines
+    record.heading = layout.one_line(markup.heading)[:MAX_TITLE]
+    record.is_message = genres.is_message(record.title, lines)
+    in_address = dates.address_date(record.id)
+    record.date = (
+        dates.declared_date(meta, html)
+        or (in_address if in_address % 100 else 0)  # if it has the day too
+        or markup.marked_date
+        or (record.is_message and genres.message_date(lines))
+        or in_address
+        or dates.modified_date(meta)
+    )
+
+
+def _empty(record: Record, kind: Kind) -> None:
+    record.kind, record.margins = kind, []
+    record.title = record.heading = record.text = record.fragments = ""
+
+
+def _web_address(place: Place, canonical: str, html: str) -> str | None:
     """Where a mirrored file says that it came from."""
     if comment := _MIRRORED_FROM.search(html, 0, 2000):
         return urls.normalise(comment[1] if "://" in comment[1] else f"http://{comment[1]}")
-    if not place.web and (canonical := urls.normalise(markup.canonical)):
+    if not place.web and (url := urls.normalise(canonical)):
         # Believed only if it ends in the file's own path: templates often name the home page everywhere.
         forms = urls.file_keys(urls.key(f"file:///{place.url.removeprefix(place.root)}"))
-        if urls.key(canonical).endswith(tuple(filter(None, forms))):
-            return canonical
+        if urls.key(url).endswith(tuple(filter(None, forms))):
+            return url
     return None
 
 
-def _links(markup: Markup, place: Place, page_flags: int) -> tuple[list[Link], set[str]]:
-    """The page's links to other pages, and the text of all its links."""
+def _links(markup: Markup, place: Place, page_flags: int, offsets: list[int]) -> list[Link]:
+    """The page's links to other pages."""
     links: list[Link] = []
-    texts = set()
-    targets = {"": place.target("") if markup.base else ""}  # most links share a path with another
-    for href, raw_text, flags in markup.links:
-        text = " ".join(raw_text.split())
-        texts.add(text)
+    targets = {"": place.target("") if markup.head.base else ""}  # most links share a path with another
+    for (href, text, flags), line in markup.links.items():
         path, _, fragment = href.strip().partition("#")
         target = targets.get(path)
         if target is None:
@@ -165,8 +189,9 @@ def _links(markup: Markup, place: Place, page_flags: int) -> tuple[list[Link], s
                 text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
             if not fragment.isalnum():
                 fragment = fragment and urls.fragment_name(unquote(fragment))
-            links.append(Link(target, layout.write_label(text, fragment), flags | page_flags))
-    return links, texts
+            offset = NOWHERE if line is None or line == len(offsets) - 1 else offsets[line]
+            links.append(Link(target, layout.write_label(text, fragment), flags | page_flags, offset))
+    return links
 
 
 def _read_document(capture: Capture, record: Record) -> None:
@@ -174,57 +199,21 @@ def _read_document(capture: Capture, record: Record) -> None:
         from crawler.extract.pdf import read_pdf  # slow to load, and most sites have no PDF
 
         title, pages = read_pdf(capture.body)
-        sections = [Section()]
+        lines: list[str] = []
+        starts = []
         for number, page in enumerate(pages, 1):  # "#page=3" opens a PDF at that page
-            sections.append(Section(f"page={number}", [f"page={number}"], [BLOCK_BREAK, page]))
+            starts.append(Landmark(len(lines), f"page={number}", "page"))
+            lines += ["", *plain_lines(page)]  # the first is its heading
     else:
-        title, paragraphs = "", read_text(capture.body, capture.content_type)
-        sections = [Section(pieces=[BLOCK_BREAK, BLOCK_BREAK.join(paragraphs)])]
-    for section in sections:
-        section.pieces = [piece.replace("\0", " ") for piece in section.pieces]
-    record.kind = Kind.DOCUMENT
-    _set_text(record, title.replace("\0", " "), sections, set())
+        title, starts = "", []
+        lines = plain_lines(BLOCK_BREAK.join(read_text(capture.body, capture.content_type)))
+    record.kind, record.date = Kind.DOCUMENT, dates.address_date(record.id)
+    _set_text(record, Outline(lines, starts).write(record.id, title))
 
 
-def _set_text(record: Record, title: str, sections: list[Section], link_texts: set[str]) -> None:
-    title = " ".join(title.split())[:_MAX_TITLE]
-    lead, *others = sections
-    lead.pieces.insert(0, title)
-    if others and others[0].tag == "h1":  # the page's own heading: links to it are links to the page
-        lead.ids += others[0].ids
-        others[0].fragment, others[0].ids = "", []
-    _inherit_fragments(others)
-    laid_out = []
-    first_heading = ""
-    for section, text in zip(sections, _tidy(["".join(section.pieces) for section in sections]), strict=True):
-        heading, *blocks = text.split("\n")
-        address = urls.address_words(record.id) if section is lead else urls.fragment_name(section.fragment)
-        laid_out.append(layout.Section(address, heading, layout.mark_links(blocks, link_texts)))
-        first_heading = first_heading or heading
-    record.title = first_heading[:_MAX_TITLE]
-    record.text = layout.write_sections(laid_out)
-    record.fragments = "\n".join([urls.fragment_names(section.ids) for section in sections])
-
-
-def _inherit_fragments(sections: list[Section]) -> None:
-    """A subsection that cannot be linked to is reached through the section that it lies in."""
-    enclosing: list[Section] = []
-    for section in sections:
-        if section.tag.startswith("h"):
-            while enclosing and enclosing[-1].tag >= section.tag:
-                enclosing.pop()
-            section.fragment = section.fragment or (enclosing[-1].fragment if enclosing else "")
-            enclosing.append(section)
-
-
-def _tidy(texts: list[str]) -> list[str]:
-    """Collapse white space as a browser does, with one line end for each run of block breaks."""
-    raw = "\0".join(texts).replace("\xa0", " ").encode(errors="replace").translate(_SPACES)
-    data = np.frombuffer(b"\0" + raw + b"\0", np.uint8)
-    data = data[1:][(data[1:] != ord(" ")) | (data[:-1] > ord(" "))]
-    before, after = data[:-1], data[1:]
-    kept = (before > ord(" ")) | (after > ord(" ")) | (before == 0)
-    return str(before[kept].data, "utf-8").split("\0")
+def _set_text(record: Record, written: Written) -> list[int]:
+    record.title, record.text, record.fragments, offsets = written
+    return offsets
 
 
 def _robots_header(header: str) -> set[str]:

@@ -1,190 +1,177 @@
-"""The only HTML parser: a page's title, directions, sections and links."""
+"""The only HTML parser: from a page's markup to its head, its links and its outline."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINKS, TOO_MANY_LINKS
+from crawler.extract import dates, formulas, noise
+from crawler.extract.head import Head
+from crawler.extract.links import EMBEDDED, RawLink, links_in_comments, read_links
+from crawler.extract.margins import find_margins, own_heading
+from crawler.extract.marks import Marks
+from crawler.extract.nodes import HEADINGS, select, words_of
+from crawler.extract.noise import Noise
+from crawler.extract.outline import Landmark, Outline, Span
+from crawler.extract.selection import Selection
 from crawler.extract.tags import Tags, tag_codes
-from crawler.store.records import NAVIGATION, NOFOLLOW
+from crawler.store.layout import CODE
+from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION, Standing
 
-_SOUGHT = tag_codes(
-    "area article frame iframe footer h1 h2 h3 h4 h5 h6 main nav noembed noframes noscript script select "
-    "style textarea"
-)
-_DIRECTIONS = "title, meta, link[rel=canonical i], base[href]"
-_DIRECTION_CODES = tag_codes("title meta")
-_NOT_TEXT = {"noembed", "noframes", "script", "select", "style", "textarea"}
-_ASIDE = {"footer", "nav", "noscript"}
-_ASIDE_ROLES = {"navigation", "contentinfo", "search", "menu", "menubar"}
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_PERMALINK_SIGNS = {"¶", "§", "#", "🔗"}
-_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_REFRESH = re.compile(r"""\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
-_UNENDORSED = {"nofollow", "ugc", "sponsored"}
-_PAGING = {"next", "prev", "previous", "up"}
-_MARK = "\0"  # the parser never leaves one in text
-
-
-@dataclass(slots=True)
-class Section:
-    fragment: str = ""
-    ids: list[str] = field(default_factory=list)
-    pieces: list[str] = field(default_factory=list)  # raw text; the heading ends at the first block break
-    tag: str = ""
+_SOUGHT = tag_codes(" ".join([*noise.TAGS, *EMBEDDED, *HEADINGS, "article img main ol pre table time ul"]))
+# In HTML these would run on to the end of the page.
+_EMPTY_IN_XHTML = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
+_FILE_NAME = re.compile(r"\S+\.\w{3,4}")
+_MAX_UNSEEN = 300  # characters of a description, a list of keywords or a picture's text
 
 
 class Markup:
-    """A parsed page. Text and links are raw here; `crawler.extract.content` tidies and resolves them."""
+    """A parsed page. `crawler.extract.content` resolves its links, and lays its text out."""
 
-    def __init__(self, html: str) -> None:
-        tags = Tags(html.encode()).tamed()
+    def __init__(self, html: str, selection: Selection) -> None:
+        if "<!--" in html:
+            html = noise.without_switched_off(html)
+        if "/xhtml" in html[:1000] or html.startswith("<?xml"):
+            html = _EMPTY_IN_XHTML.sub(r"<\1\2></\1>", html)
+        self._source = html.encode()
+        tags = Tags(self._source).tamed()
         self._present = set(tags.may_have(_SOUGHT))
-        self._tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
-        self.title = self.base = self.canonical = self.refresh = ""
-        self.refresh_delay = 0
-        self.robots: set[str] = set()
-        self.language = ""
-        self.links: dict[tuple[str, str, int], None] = {}  # (href, text, flags), each once
-        self.sections = [Section()]
-        self._read_directions(tags)
-        if body := self._tree.body or self._tree.root:
-            self._take_out_asides(body)
-            self._read_links(body, 0)
-            if "iframe" in self._present:
-                body.strip_tags(["iframe"])
-            self._read_sections(body)
+        tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
+        self.head = Head(tree, tags)
+        self.links: dict[RawLink, int | None] = {}  # each with the line that it first stands in, if any
+        self.heading = ""  # the one that names the page
+        self.margins: list[tuple[Span, int, Standing]] = []
+        self.unseen = [self.head.meta.get(name, "")[:_MAX_UNSEEN] for name in ("description", "keywords")]
+        self.marked_date = 0
+        self.outline = Outline([])
+        self._add_links(
+            RawLink(href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href
+        )
+        if body := tree.body or tree.root:
+            self._read_body(body, selection)
         if len(self.links) > MAX_LINKS:
             raise Refused(TOO_MANY_LINKS)
 
-    def _read_directions(self, tags: Tags) -> None:
-        if root := self._tree.root:
-            self.language = root.attrs.get("lang") or root.attrs.get("xml:lang") or ""
-        nodes = self._tree.head.css(_DIRECTIONS) if self._tree.head else []
-        if sum(node.tag in _DIRECTION_CODES for node in nodes) < tags.count(_DIRECTION_CODES):
-            nodes = self._tree.css(_DIRECTIONS)  # a stray tag ended the head early, but they still hold
-        for node in nodes:
-            tag, attributes = node.tag, node.attributes
-            if tag == "meta":
-                self._read_meta(node, attributes)
-            elif tag == "link":
-                self.canonical = self.canonical or (attributes.get("href") or "").strip()
-            elif tag == "base":
-                self.base = self.base or (attributes["href"] or "").strip()
-            elif not _inside(node, {"svg"}):
-                self.title = self.title or node.text()
-                node.decompose()
+    def _add_links(self, links: Iterable[RawLink]) -> None:
+        self.links.update(dict.fromkeys(links))
 
-    def _read_meta(self, node: LexborNode, attributes: dict[str, str | None]) -> None:
-        name = (attributes.get("name") or attributes.get("http-equiv") or "").strip().lower()
-        content = attributes.get("content") or ""
-        if name in ("robots", "inlink"):
-            self.robots.update(content.lower().replace(",", " ").split())
-        elif name == "content-language":
-            self.language = self.language or content
-        elif name == "refresh" and (match := _REFRESH.match(content)) and not _inside(node, {"noscript"}):
-            self.refresh_delay, self.refresh = int(match[1][:9]), match[2].strip()
-
-    def _take_out_asides(self, body: LexborNode) -> None:
-        """Drop code, and the text of menus, footers and hidden parts, but keep their links."""
-        selectors = [*self._present & (_ASIDE | _NOT_TEXT), "[role], [hidden], [style]"]
-        for node in reversed(_each_once(body, ", ".join(selectors))):  # inner ones first
-            if node.tag in _NOT_TEXT:
-                node.decompose()
-            # A menu that was never closed swallows the page, and must not take it along.
-            elif _is_aside(node) and not (
-                self._present & {"main", "article"} and node.css_first("main, article")
-            ):
-                self._read_links(node, NAVIGATION)
-                node.decompose()
-
-    def _read_links(self, scope: LexborNode, flags: int) -> None:
-        links = self.links
-        for node in scope.css("a[href]"):
-            attributes = node.attributes
-            href, text = attributes["href"] or "", node.text_lexbor()
-            if not text or text.isspace():
-                if href[:1] == "#":
-                    continue
-                text = _picture_text(node, attributes)
-            elif text in _PERMALINK_SIGNS and "#" in href:
+    def _read_body(self, body: LexborNode, selection: Selection) -> None:
+        self._in_comments = links_in_comments(body) if b"omment" in self._source else set()
+        for node in selection.left_out(body):
+            self._take_out_menu(node)
+        closed = self._take_out_noise(body)
+        self.marked_date = dates.marked_date(body, "time" in self._present, self._source)
+        self.unseen += self._picture_texts(body)
+        code = self._code_blocks(body)
+        link_nodes, links = self._read_links(
+            body, {link.mem_id for node in closed for link in _hidden_links(node)}
+        )
+        if "iframe" in self._present:
+            for node in body.css("iframe"):
                 node.inner_html = ""
+        landmarks = select(body, ["[id], a[name]", *self._present & HEADINGS])
+        names = [_name_of(node) for node in landmarks]
+        tags = [_heading_tag(node) for node in landmarks]
+        heading = own_heading(
+            self.head.title, [node for node, tag in zip(landmarks, tags, strict=True) if tag in HEADINGS]
+        )
+        self.heading = words_of(heading) if heading else ""
+        margins = find_margins(body, heading)
+
+        marks = Marks()
+        at_links, at_landmarks = marks.starts(link_nodes), marks.starts(landmarks)
+        around_closed, around_margins = marks.around(closed), marks.around([node for node, _, _ in margins])
+        lists = select(body, self._present & {"ol", "ul"})
+        around_lists = marks.around(lists)
+        at_items = [
+            marks.starts(body.css(f"{tag} > li") if tag in self._present else []) for tag in ("ul", "ol")
+        ]
+        tables = body.css("table:not(:has(table))") if "table" in self._present else []
+        around_tables = marks.around(tables)
+        parts = [table.css("tr, td, th") for table in tables]
+        at_parts = list(map(marks.starts, parts))
+        lines = marks.read(body, code)
+
+        if formulas.has_formulas(self._source):
+            lines = [line if line.startswith(CODE) else formulas.without_tex(line) for line in lines]
+        self.outline = outline = Outline(lines, map(Landmark, at_landmarks, names, tags), around_closed)
+        link_lines = list(at_links)
+        outline.mark_links(link_lines, [link.text for link in links])
+        outline.mark_lists(list(around_lists), *at_items)
+        for span, nodes, at in zip(around_tables, parts, at_parts, strict=True):
+            outline.mark_table(span, [(line, node.tag) for line, node in zip(at, nodes, strict=True)])
+        self.margins = [(span, *margin[1:]) for span, margin in zip(around_margins, margins, strict=True)]
+        for link, line in zip(links, link_lines, strict=True):
+            self.links.setdefault(link, line)
+
+    def _take_out_noise(self, body: LexborNode) -> list[LexborNode]:
+        """Returns the blocks that stay, though they are closed."""
+        closed = []
+        for node in reversed(select(body, noise.selectors(self._source, self._present))):  # inner ones first
+            verdict = noise.judge(node)
+            if verdict is None:
                 continue
-            if "rel" in attributes or "accesskey" in attributes:
-                links[href, text, flags | _link_flags(attributes)] = None
+            # A menu that was never closed swallows the page, and a page may be hidden until a script runs.
+            if verdict is not Noise.NOTHING and self._holds_the_page(node, verdict):
+                continue
+            if verdict is Noise.UNSEEN:
+                closed.append(node)
+            elif verdict is Noise.MENU:
+                self._take_out_menu(node)
             else:
-                links[href, text, flags] = None
-        if embedded := self._present & {"area", "frame", "iframe"}:
-            for node in scope.css(", ".join(embedded)):
-                attributes = node.attributes
-                if href := attributes.get("href") or attributes.get("src") or "":
-                    links[href, _picture_text(node, attributes), flags | _link_flags(attributes)] = None
+                node.decompose()
+        return closed
 
-    def _read_sections(self, body: LexborNode) -> None:
-        """Mark every heading and id in the tree, take its text once, and cut that at the marks."""
-        landmarks = _each_once(body, ", ".join(["[id], a[name]", *self._present & _HEADINGS]))
-        for node in landmarks:
-            node.insert_before(_MARK)
-        pieces = body.text().split(_MARK)
-        section = self.sections[0]
-        section.pieces += ["\f", pieces[0]]
-        waiting: list[str] = []  # ids with no text yet: a wrapper's id belongs to the heading that it wraps
-        in_heading = False
-        for node, piece in zip(landmarks, pieces[1:], strict=False):
-            tag = node.tag
-            name = node.id or (tag == "a" and node.attrs.get("name")) or ""
-            if tag in _HEADINGS or tag == "dt":
-                section = Section(name or (waiting[0] if waiting else ""), tag=tag)
-                self.sections.append(section)
-                in_heading = True
-            elif in_heading:
-                section.fragment = section.fragment or name
-            if name:
-                waiting.append(name)
-            section.pieces.append(piece)
-            if in_heading or (piece and not piece.isspace()):
-                section.ids += waiting
-                waiting.clear()
-            in_heading = in_heading and "\f" not in piece
-        section.ids += waiting
+    def _holds_the_page(self, node: LexborNode, verdict: Noise) -> bool:
+        signs = self._present & ({"main", "h1"} if verdict is Noise.UNSEEN else {"main", "article"})
+        return bool(signs and node.css_first(", ".join(signs)))
 
+    def _take_out_menu(self, node: LexborNode) -> None:
+        if node.is_element_node:
+            self._add_links(
+                RawLink(href, text, flags | NAVIGATION)
+                for href, text, flags in self._read_links(node, set())[1]
+            )
+        node.decompose()
 
-def _each_once(scope: LexborNode, selectors: str) -> list[LexborNode]:
-    """The nodes below `scope` that match. Comparing nodes themselves would compare their HTML."""
-    nodes = {node.mem_id: node for node in scope.css(selectors)}
-    nodes.pop(scope.mem_id, None)
-    return list(nodes.values())
+    def _read_links(self, scope: LexborNode, hidden: set[int]) -> tuple[list[LexborNode], list[RawLink]]:
+        nodes, links = read_links(scope, self._present & EMBEDDED)
+        for chosen, flag in (hidden, NAVIGATION), (self._in_comments, NOFOLLOW):
+            if chosen:
+                links = [
+                    link._replace(flags=link.flags | flag) if node.mem_id in chosen else link
+                    for node, link in zip(nodes, links, strict=True)
+                ]
+        return nodes, links
+
+    def _picture_texts(self, body: LexborNode) -> list[str]:
+        pictures = body.css("img[alt]") if "img" in self._present else []
+        texts = dict.fromkeys((picture.attrs.get("alt") or "")[:_MAX_UNSEEN] for picture in pictures)
+        return [text for text in texts if "\\" not in text and not _FILE_NAME.fullmatch(text)]  # TeX has one
+
+    def _code_blocks(self, body: LexborNode) -> list[LexborNode]:
+        blocks = []
+        for node in body.css("pre:not(pre pre)") if "pre" in self._present else []:
+            code = node.text_lexbor().strip()
+            if noise.is_gutter(code):
+                node.inner_html = ""
+            elif code:
+                blocks.append(node)
+        return blocks
 
 
-def _inside(node: LexborNode, tags: set[str]) -> bool:
-    parent = node.parent
-    while parent and parent.tag not in tags:
-        parent = parent.parent
-    return parent is not None
+def _hidden_links(closed: LexborNode) -> list[LexborNode]:
+    """Those of a tab are one click away, and count in full."""
+    return [] if closed.attrs.get("role") == "tabpanel" else closed.css("a[href]")
 
 
-def _is_aside(node: LexborNode) -> bool:
-    tag, attributes = node.tag, node.attributes
-    if tag in _ASIDE:
-        return tag != "footer" or not _inside(node, {"article", "blockquote", "figure"})
-    role = attributes.get("role")
-    if role:
-        return role in _ASIDE_ROLES  # a hidden tab panel is one click away, so it is content
-    if "hidden" in attributes:
-        return attributes["hidden"] != "until-found"
-    return bool(_HIDDEN.search(attributes.get("style") or ""))
+def _name_of(node: LexborNode) -> str:
+    return node.id or (node.tag == "a" and node.attrs.get("name")) or ""
 
 
-def _picture_text(node: LexborNode, attributes: dict[str, str | None]) -> str:
-    """The words of a link that shows none."""
-    pictures = node.css("[alt]")
-    alt = " ".join(picture.attrs.get("alt") or "" for picture in pictures).strip()
-    return alt or attributes.get("aria-label") or attributes.get("title") or ""
-
-
-def _link_flags(attributes: dict[str, str | None]) -> int:
-    relations = set((attributes.get("rel") or "").lower().split())
-    paging = relations & _PAGING or "accesskey" in attributes
-    return (NOFOLLOW if relations & _UNENDORSED else 0) | (NAVIGATION if paging else 0)
+def _heading_tag(node: LexborNode) -> str:
+    """The tag of a landmark that starts a section. A term with an id does."""
+    tag = node.tag
+    return tag if tag and (tag in HEADINGS or tag == "dt") and node.text_lexbor().strip() else ""

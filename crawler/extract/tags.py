@@ -32,7 +32,8 @@ def _table(names: str) -> Array:
 
 
 _BLOCKS = _table(nesting.BLOCKS)
-_GAPS = _table("br img input")
+_BLOCKS[_code("button")] = False  # or a heading would lose the words of a button in it
+_GAPS = _table("button img input")
 _FLAT = _table(f"{nesting.EMPTY} {nesting.ENDED_BY_THE_NEXT}")
 _FLAT[: 1 << 10] = _FLAT[27 << 10 :] = True  # no tag at all
 
@@ -60,7 +61,7 @@ class Tags:
 
     def count(self, codes: dict[str, int]) -> int:
         """How many such elements the page opens, or a few more."""
-        return sum(int(np.count_nonzero((self._codes == code) > self._closing)) for code in codes.values())
+        return sum(int(np.count_nonzero((self._codes == code) & ~self._closing)) for code in codes.values())
 
     def tamed(self) -> "Tags":
         """These tags, or those of the same page in a shape that is safe to parse. May refuse the page."""
@@ -91,11 +92,13 @@ class Tags:
         return bool(np.maximum.reduceat(still_open, first.nonzero()[0]).sum() > MAX_NESTING)
 
     def with_breaks(self) -> bytes:
-        """The markup with `BLOCK_BREAK` around every block and a space at every line break."""
-        # Neither byte can occur in UTF-8.
+        """The markup with `BLOCK_BREAK` around blocks, a line end at `<br>`, and a space at other gaps."""
+        # No such byte can occur in UTF-8.
         self._data[self._starts.compress(_BLOCKS.take(self._codes))] = 0xFF
         self._data[self._starts.compress(_GAPS.take(self._codes))] = 0xFE
-        return bytes(self._marked).replace(b"\xfe", b" <").replace(b"\xff", BLOCK_BREAK.encode() + b"<")
+        self._data[self._starts.compress(self._codes == _code("br"))] = 0xFD
+        spaced = bytes(self._marked).replace(b"\xfd", b"\n<").replace(b"\xfe", b" <")
+        return spaced.replace(b"\xff", BLOCK_BREAK.encode() + b"<")
 
 
 def tag_codes(names: str) -> dict[str, int]:

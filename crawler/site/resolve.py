@@ -30,6 +30,7 @@ class Resolved:
     source: Array
     target: Array  # a record, `OUTSIDE` or `MISSING`
     flags: Array
+    offset: Array
     label: Array  # numbered through the shards, so one label may have several numbers
     address: Array  # the target as written, numbered in the same way
     pointer: Array  # per record: where its redirect or canonical leads
@@ -69,6 +70,7 @@ def resolve(catalog: Catalog, workers: Workers, scratch: Path) -> Resolved:
                 source,
                 found["targets"][address],
                 shard["link_flags"][links],
+                shard.link_offsets()[links],
                 label + labels,
                 address + addresses,
             )
@@ -76,9 +78,9 @@ def resolve(catalog: Catalog, workers: Workers, scratch: Path) -> Resolved:
         label_digests.append(found["labels"].copy())
         labels += len(found["labels"])
         addresses += len(found["targets"])
-    source, target, flags, label, address = map(np.concatenate, zip(*pieces, strict=True))
+    source, target, flags, offset, label, address = map(np.concatenate, zip(*pieces, strict=True))
     return Resolved(
-        source, target, flags, label, address, pointer, np.concatenate(label_digests), catalog.shards
+        source, target, flags, offset, label, address, pointer, np.concatenate(label_digests), catalog.shards
     )
 
 

@@ -10,7 +10,7 @@ from crawler.base.arrays import Array, Numbering, changes, distinct, place_in
 from crawler.site.identity import stands_for
 from crawler.site.resolve import MISSING, OUTSIDE, Resolved, look_through
 from crawler.store.catalog import Catalog
-from crawler.store.records import GONE, NOFOLLOW, Kind, Skip
+from crawler.store.records import ERROR_PAGE, GONE, NOFOLLOW, NOWHERE, Kind, Skip
 from crawler.store.shards import Shard
 
 _REASONS = {
@@ -32,6 +32,7 @@ class Links:
     label: Array  # a digest of the link's text and fragment
     label_number: Array  # for `Site.labels`
     flags: Array
+    offset: Array  # of its line in its source's text, or `NOWHERE`
 
 
 class Site:
@@ -44,7 +45,8 @@ class Site:
         source = alias[resolved.source]
         self._target = target = look_through(alias, resolved.target, resolved.target)
         followed = (resolved.flags & NOFOLLOW == 0) & (target >= 0) & (target != source)
-        wanted = kinds == Kind.PAGE
+        reasons = catalog.strings("reason", np.arange(len(catalog)))
+        wanted = (kinds == Kind.PAGE) & np.fromiter(map(ERROR_PAGE.__ne__, reasons), np.bool_)
         wanted[target[followed]] = True
         for reading in catalog.readings:  # a crawl may start at a PDF
             wanted[[record for record in self.records_of(reading.entries) if record >= 0]] = True
@@ -62,6 +64,7 @@ class Site:
             resolved.label_digests[label],
             label,
             resolved.flags[kept],
+            np.where(source[kept] == resolved.source[kept], resolved.offset[kept], NOWHERE),  # not a copy's
         )
         self.nofollow_count = int(np.count_nonzero(resolved.flags & NOFOLLOW))
 
@@ -96,6 +99,18 @@ class Site:
         numbering = Numbering()
         numbers = numbering(self.catalog.strings("host", self.records))
         return numbering.strings, numbers
+
+    @cached_property
+    def canonical(self) -> Array:
+        """The page that each names as its canonical form, or the page count."""
+        return self._pages_of(look_through(self._alias, self.resolved.pointer[self.records], OUTSIDE))
+
+    def by_shard(self) -> Iterator[tuple[Shard, Array, Array]]:
+        """Each shard that has pages, with their numbers and their rows."""
+        for shard, records, rows in self.catalog.by_shard():
+            pages = self._page[records]
+            if (listed := pages < len(self)).any():
+                yield shard, pages[listed], rows[listed]
 
     def stored(self, page: int) -> tuple[Shard, int]:
         """The shard and row of a page."""

@@ -1,35 +1,44 @@
 """Finds a site's template, marked up as such or not: what most of its pages repeat."""
 
-from collections import Counter
-from itertools import chain
+from itertools import compress
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, changes, offsets, stable_order
+from crawler.base.arrays import Array, Numbering, changes, distinct, find, offsets, ranges, stable_order
+from crawler.editions import Edition
+from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
-from crawler.store.layout import lines_of, read_label, read_sections
-from crawler.store.records import NAVIGATION, Kind
-from crawler.store.shards import Shard
+from crawler.store.layout import lines_of, read_label
+from crawler.store.records import NAVIGATION, Kind, Standing
 
-SAMPLE = 24  # pages that are read to learn a template
-_EDGE = 8000  # characters
+_SAMPLE = 24  # pages that are read to learn a template
 _MIN_PAGES = 3  # that must repeat something
-_MIN_FOLDER = 12  # pages that a top folder needs to be studied apart from its host
+_MIN_FOLDER = 12  # pages that a folder needs to be studied apart from its host
+_SENTENCE = 60  # characters
 # A link that most pages share may just be popular. It is part of a menu if it has company, or is everywhere.
 _MENU_LINKS = 3
 _EVERYWHERE = 0.95
 
 
-def template_groups(site: Site) -> Array:
+def template_groups(site: Site, editions: list[Edition]) -> Array:
     """For each page, a number shared with the pages that are likely to have the same template."""
-    host = site.hosts[1].astype(np.int64)
-    folders = [
-        _top_folder(page_id, bool(site.hosts[0][number]))
-        for page_id, number in zip(site.ids, host.tolist(), strict=True)
-    ]
-    folder = Numbering()(folders)
+    names, host = site.hosts
+    folder = Numbering()(
+        [
+            f"{edition.folder or _top_folder(page_id, bool(names[number]))} {edition.locale}"
+            for page_id, edition, number in zip(site.ids, editions, host.tolist(), strict=True)
+        ]
+    )
     large = np.bincount(folder)[folder] >= _MIN_FOLDER
-    group = np.where(site.kinds == Kind.PAGE, (host + 1) << 32 | np.where(large, folder + 1, 0), 0)
+    home = Numbering()(
+        [
+            f"{source} {number}"
+            for source, number in zip(site.catalog.source[site.records].tolist(), host.tolist(), strict=True)
+        ]
+    )
+    group = np.where(
+        site.kinds == Kind.PAGE, (home.astype(np.int64) + 1) << 32 | np.where(large, folder + 1, 0), 0
+    )
     return np.unique(group, return_inverse=True)[1]
 
 
@@ -42,34 +51,100 @@ def _top_folder(page_id: str, has_host: bool) -> str:
 class Samples:
     """A few evenly spread pages of each group."""
 
-    def __init__(self, group: Array, kinds: Array) -> None:
-        pages = np.flatnonzero(kinds == Kind.PAGE)
-        self._pages = pages[stable_order(group[pages])]
+    def __init__(self, group: Array, pages: Array) -> None:
         self.sizes = np.bincount(group[pages], minlength=int(group.max(initial=0)) + 1)
-        self._bounds = offsets(self.sizes)
+        self.counts = np.where(self.sizes >= _MIN_PAGES, np.minimum(self.sizes, _SAMPLE), 0)
+        self._bounds = offsets(self.counts)
+        owner = np.arange(len(self.sizes)).repeat(self.counts)
+        steps = (np.arange(len(owner)) - self._bounds[owner]) * self.sizes[owner] // self.counts[owner]
+        self.pages = pages[stable_order(group[pages])][offsets(self.sizes)[owner] + steps]
 
     def of(self, group: int) -> Array:
-        size = int(self.sizes[group])
-        count = min(size, SAMPLE) if size >= _MIN_PAGES else 0
-        return np.asarray(self._pages[self._bounds[group] + np.arange(count) * size // max(count, 1)])
+        return np.asarray(self.pages[self._bounds[group] : self._bounds[group + 1]])
 
 
-def edges_of(shard: Shard, row: int) -> str:
-    """A page's text, but of a long one only its two ends: that is where a template is."""
-    size = shard.text_size(row)
-    if size <= 2 * _EDGE:
-        return shard.text_of(row)
-    return shard.text_of(row, 0, _EDGE) + shard.text_of(row, size - _EDGE)
+def mark_template(site: Site, lines: Lines, group: Array, editions: list[Edition]) -> None:
+    """Give `Role.TEMPLATE` to the lines that a group's pages repeat, and to the margins that they share."""
+    pages = np.flatnonzero(site.kinds == Kind.PAGE)
+    work = Numbering()([edition.work for edition in editions]).astype(np.int64)
+    # What the editions of one page repeat is its content, so each counts once.
+    works = pages[np.unique(group[pages] << 32 | work[pages], return_index=True)[1]]
+    repeated = _repeated_lines(lines, group, Samples(group, np.sort(works)))
+    in_margin = _in_template_margins(site, lines, group, repeated)
+    lines.role[in_margin & (lines.role != Role.ADDRESS) | repeated & (lines.role > Role.HEADING)] = (
+        Role.TEMPLATE
+    )
 
 
-def template_lines(texts: list[str]) -> frozenset[str]:
-    """The lines that at least half of these pages have."""
-    counts = Counter(chain.from_iterable(set(lines_of(text)) for text in texts))
-    needed = max(_MIN_PAGES, len(texts) / 2)
-    return frozenset(line for line, count in counts.items() if count >= needed)
+def _repeated_lines(lines: Lines, group: Array, samples: Samples) -> Array:
+    """Flags for the lines that at least half the pages of their group have."""
+    sampled = lines.of_pages(samples.pages)
+    once_a_page = distinct(lines.page[sampled].astype(np.int64) << 32 | lines.whole[sampled])
+    keys, counts = np.unique(group[once_a_page >> 32] << 32 | once_a_page & 0xFFFFFFFF, return_counts=True)
+    template = keys[counts >= np.maximum(_MIN_PAGES, samples.counts[keys >> 32] / 2)]
+    # Most lines can be ruled out by a few bits of their digests.
+    possible = np.zeros(2**20, np.bool_)
+    possible[template & 0xFFFFF] = True
+    repeated: Array = possible.take(lines.whole & 0xFFFFF)
+    maybe = np.flatnonzero(repeated)
+    repeated[maybe] = find(template, group[lines.page[maybe]] << 32 | lines.whole[maybe]) >= 0
+    repeated[lines.role == Role.ADDRESS] = False
+    return repeated
 
 
-def mark_template_links(site: Site) -> None:
+def _in_template_margins(site: Site, lines: Lines, group: Array, repeated: Array) -> Array:
+    """Flags for the lines of the margins that are template by their place and shape, whatever their words.
+
+    The further from the content a margin stands, the less of it must be links and repeated lines.
+    """
+    page, start, stop, place, standing = _margins(site).T
+    first, last = lines.at(page, start), lines.at(page, stop)
+    inside, margin = ranges(first, last - first), np.arange(len(page)).repeat(last - first)
+    is_stock = repeated[inside] | (lines.role[inside] == Role.LINK)
+    size, stock, same, sentences = (
+        np.bincount(margin, flags, len(page))
+        for flags in (
+            lines.role[inside] != Role.ADDRESS,
+            is_stock,
+            repeated[inside],
+            ~is_stock & (lines.length[inside] >= _SENTENCE),
+        )
+    )
+    kind = np.unique(group[page] << 32 | place, return_inverse=True)[1]
+
+    def on_all_pages(counts: Array) -> Array:
+        return np.asarray(np.bincount(kind, counts)[kind])
+
+    pages = np.bincount(distinct(kind << 32 | page) >> 32)[kind]
+    share_of_pages, share_of_stock = (
+        pages / np.bincount(group)[group[page]],
+        on_all_pages(stock) / on_all_pages(size).clip(1),
+    )
+    is_template = np.select(
+        [standing == Standing.FURNITURE, standing == Standing.OUTSIDE],
+        [(share_of_stock >= 0.3) | (share_of_pages >= 0.8), (share_of_stock >= 0.5) & (stock >= 0.3 * size)],
+        (share_of_stock >= 0.6)
+        & (4 * on_all_pages(same) >= on_all_pages(size))
+        & (same > 0)
+        & (sentences == 0),
+    )
+    is_template &= (pages >= _MIN_PAGES) & (share_of_pages >= 1 / 3)
+    flags = np.zeros(len(lines.role), np.bool_)
+    flags[inside[is_template[margin]]] = True
+    return flags
+
+
+def _margins(site: Site) -> Array:
+    """A row for each: its page, and then the fields of a `Margin`."""
+    pieces = []
+    for shard, pages, rows in site.by_shard():
+        counts = shard["margin_counts"][rows].astype(np.int64)
+        own = shard.margins()[ranges(offsets(shard["margin_counts"])[rows], counts)]
+        pieces.append(np.column_stack([pages.repeat(counts), own]).astype(np.int64))
+    return np.concatenate(pieces)
+
+
+def mark_template_links(site: Site, lines: Lines) -> None:
     """Flag as navigation the links that most pages of a host repeat outside their own prose."""
     links, host = site.links, site.hosts[1]
     plain = np.flatnonzero((links.flags & NAVIGATION == 0) & (links.source < len(site)))
@@ -81,7 +156,7 @@ def mark_template_links(site: Site) -> None:
     order = same.argsort()
     firsts = np.flatnonzero(changes(same[order]))
     counts = np.diff(np.append(firsts, len(order)))
-    samples = Samples(host, site.kinds)
+    samples = Samples(host, np.flatnonzero(site.kinds == Kind.PAGE))
     examples, hosts = plain[order[firsts]], link_host[order[firsts]]
     others = samples.sizes[hosts] - (host[links.target[examples]] == hosts)  # a page need not link to itself
     common = (counts >= _MIN_PAGES) & (2 * counts >= others)
@@ -93,15 +168,13 @@ def mark_template_links(site: Site) -> None:
     for suspect, label in zip(suspects.tolist(), labels, strict=False):
         if hosts[suspect] != studied:
             studied = hosts[suspect]
-            prose = _own_prose([edges_of(*site.stored(page)) for page in samples.of(studied).tolist()])
+            prose = [_own_prose(site, lines, page) for page in samples.of(studied).tolist()]
         text = read_label(label)[0]
         if not text or 2 * sum(text in page for page in prose) < len(prose):
             links.flags[plain[order[firsts[suspect] : firsts[suspect] + counts[suspect]]]] |= NAVIGATION
 
 
-def _own_prose(texts: list[str]) -> list[str]:
-    template = template_lines(texts)
-    return [
-        "\n".join(line for section in read_sections(text) for line in section.prose if line not in template)
-        for text in texts
-    ]
+def _own_prose(site: Site, lines: Lines, page: int) -> str:
+    shard, row = site.stored(page)
+    roles = lines.role[lines.page_lines[page] : lines.page_lines[page + 1]]
+    return "\n".join(compress(lines_of(shard.text_of(row)), (roles == Role.PROSE).tolist()))

@@ -3,37 +3,79 @@
 A text is a run of sections. Each is the `SECTION` character and then lines: its address (the
 `#fragment`), its heading, and one line for each block of its body. The first section stands for the
 page itself: its address is the words of the page's path, and its heading is the title.
-A body line that is nothing but a link starts with `LINK_LINE`.
+
+A body line may start with marks, in this order:
+
+- its role: `LINK_LINE` if it is little but links, or `UNSEEN_LINE` if the page does not show it at first;
+- in a list, an `INDENT` for each level, the last of which is `BULLET` or `NUMBERED` if an item starts here;
+- in a table, `ROW` if a row starts here, and a `CELL` for each cell that does, or else one `INDENT`;
+- `CODE`, for one paragraph of a code block. It keeps its white space, with `CODE_BREAK` for a line end.
+  All paragraphs but a block's first start with a `CODE_BREAK` for each blank line before them.
 """
 
-from collections.abc import Container, Iterable
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from crawler.store import records
+SECTION = "\x1e"
+LINK_LINE, UNSEEN_LINE = "\t", "\x01"
+INDENT, BULLET, NUMBERED, ROW, CELL, CODE = "\x02\x03\x04\x05\x06\x07"
+CODE_BREAK = "\v"
+MARKS = LINK_LINE + UNSEEN_LINE + INDENT + BULLET + NUMBERED + ROW + CELL + CODE
+NO_TEXT = f"{SECTION}\n\n"  # stands in for that of a file that has none
+_FRAGMENT = "\x1f"  # parts a link's text from its fragment, in a label
 
-SECTION, LINK_LINE, _FRAGMENT = records.SECTION, records.LINK_LINE, records.FRAGMENT
+_LINE = re.compile(
+    f"([{LINK_LINE}{UNSEEN_LINE}]?)({INDENT}*)([{BULLET}{NUMBERED}]?)({ROW}?)({CELL}*)({CODE}?)(.*)",
+    re.DOTALL,
+)
+_CONTROLS = re.compile("[\0-\x1f]")
+
+
+class Line(NamedTuple):
+    """One block of a section's body."""
+
+    text: str  # only code has line ends
+    role: str  # `LINK_LINE`, `UNSEEN_LINE` or ""
+    depth: int  # in how many lists it lies; 1 if it goes on with a table's cell
+    item: str  # `BULLET` or `NUMBERED` if it starts one
+    starts_row: bool
+    cells: int  # how many start here; all but the last are empty
+    is_code: bool
+
+
+def read_line(line: str) -> Line:
+    match = _LINE.fullmatch(line)
+    assert match, "every part is optional"
+    role, indent, item, row, cells, code, text = match.groups()
+    return Line(
+        text.replace(CODE_BREAK, "\n"), role, len(indent + item), item, bool(row), len(cells), bool(code)
+    )
 
 
 class Section(NamedTuple):
     address: str
     heading: str
-    lines: list[str]  # each with its mark
+    lines: list[str]  # each with its marks
 
     @property
     def blocks(self) -> list[str]:
         """The lines as a reader sees them."""
-        return [line.removeprefix(LINK_LINE) for line in self.lines]
+        return [read_line(line).text.strip("\n") for line in self.lines]
 
     @property
     def prose(self) -> list[str]:
-        """The lines that are more than a link."""
-        return [line for line in self.lines if not line.startswith(LINK_LINE)]
+        """The lines that are shown, and are more than a link."""
+        return [line for line in self.lines if not line.startswith((LINK_LINE, UNSEEN_LINE))]
 
 
-def write_sections(sections: Iterable[Section]) -> str:
-    return "".join(
-        ["\n".join([SECTION + address, heading, *lines, ""]) for address, heading, lines in sections]
-    )
+def one_line(text: str) -> str:
+    """Any text as it can stand in a line, without marks."""
+    return " ".join((text if text.isprintable() else _CONTROLS.sub(" ", text)).split())
+
+
+def section_start(address: str, heading: str) -> str:
+    return f"{SECTION}{address}\n{heading}"
 
 
 def write_headings(headings: Iterable[str]) -> str:
@@ -58,10 +100,6 @@ def count_sections(text: str) -> int:
 def lines_of(text: str) -> list[str]:
     """Every line of a text as it is stored, addresses and headings too."""
     return text.split("\n")[:-1]
-
-
-def mark_links(blocks: Iterable[str], link_texts: Container[str]) -> list[str]:
-    return [LINK_LINE + block if block in link_texts else block for block in blocks if block]
 
 
 def without_address(text: str) -> str:

@@ -1,9 +1,9 @@
 """Records on disk. A shard holds a batch of them as columns, and never changes once written."""
 
 from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from crawler.base.arrayfile import ArrayFile, string_list, write_arrays
 from crawler.base.arrays import Array, Numbering, digest, narrow, offsets
 from crawler.base.textstore import TextStore, text_store
 from crawler.store.layout import without_address
-from crawler.store.records import Kind, Link, Record
+from crawler.store.records import NOWHERE, Kind, Link, Margin, Record
 
 # The names on the left are the file format: they stay when a field of `Record` is renamed.
 _STRING_COLUMNS: dict[str, Callable[[Record], str]] = {
@@ -26,6 +26,19 @@ _STRING_COLUMNS: dict[str, Callable[[Record], str]] = {
     "location": lambda record: record.location,
     "stamp": lambda record: record.stamp,
     "follow": lambda record: record.follow,
+    "heading": lambda record: record.heading,
+    "canonical": lambda record: record.canonical,
+}
+_NUMBER_COLUMNS: dict[str, Callable[[Record], int]] = {
+    "kind": lambda record: record.kind,
+    "checksum": lambda record: record.checksum,
+    "content": lambda record: digest(without_address(record.text)),
+    "extractor": lambda record: record.extractor,
+    "date": lambda record: record.date,
+    "is_message": lambda record: record.is_message,
+    "key_counts": lambda record: len(record.key_digests or record.keys),
+    "link_counts": lambda record: len(record.links),
+    "margin_counts": lambda record: len(record.margins),
 }
 _TEXT_COLUMNS: dict[str, Callable[[Record], str]] = {
     "text": lambda record: record.text,
@@ -40,43 +53,34 @@ def write_shard(folder: Path, records: Iterable[Record]) -> Path:
     strings: dict[str, list[str]] = {name: [] for name in columns}
     targets, labels = Numbering(), Numbering()
     keys = array("Q")
-    numbers: list[tuple[int, ...]] = []
+    numbers = {name: array("Q") for name in _NUMBER_COLUMNS}
     link_targets: list[Array] = [np.empty(0, np.int32)]
     link_labels: list[Array] = [np.empty(0, np.int32)]
-    link_flags = bytearray()
+    link_flags, link_offsets, margins = bytearray(), array("q"), array("q")
     for record in records:
         for name, value_of in columns.items():
             strings[name].append(value_of(record))
-        own_keys = record.key_digests or list(map(digest, record.keys))
-        keys.extend(own_keys)
+        for name, number_of in _NUMBER_COLUMNS.items():
+            numbers[name].append(number_of(record))
+        keys.extend(record.key_digests or map(digest, record.keys))
+        margins.extend(chain.from_iterable(record.margins))
         if record.links:
-            target, label, flags = zip(*record.links, strict=True)
+            target, label, flags, offset = zip(*record.links, strict=True)
             link_targets.append(targets(target))
             link_labels.append(labels(label))
             link_flags.extend(flags)
-        content = digest(without_address(record.text))
-        numbers.append(
-            (record.kind, len(own_keys), len(record.links), record.checksum, content, record.extractor)
-        )
-    kinds, key_counts, link_counts, checksums, contents, extractors = (
-        np.array(numbers, np.uint64).reshape(-1, 6).T
-    )
+            link_offsets.extend(offset)
     compressed = {name: string_list(strings[name]) for name in _STRING_COLUMNS} | {
         "targets": string_list(targets.strings),
         "labels": string_list(labels.strings),
         "link_target": narrow(np.concatenate(link_targets)),
         "link_label": narrow(np.concatenate(link_labels)),
         "link_flags": np.frombuffer(link_flags, np.uint8),
+        "link_offset": narrow(np.frombuffer(link_offsets, np.int64) - NOWHERE),
+        "margins": narrow(np.frombuffer(margins, np.int64)),
     }
-    plain = {
-        "kind": narrow(kinds),
-        "checksum": checksums,
-        "content": contents,
-        "extractor": narrow(extractors),
-        "keys": np.frombuffer(keys, np.uint64),
-        "key_counts": narrow(key_counts),
-        "link_counts": narrow(link_counts),
-    }
+    plain = {name: narrow(np.frombuffer(column, np.uint64)) for name, column in numbers.items()}
+    plain["keys"] = np.frombuffer(keys, np.uint64)
     for name in _TEXT_COLUMNS:
         plain |= text_store(name, strings[name])
         plain[f"{name}.records"] = narrow(offsets([len(text) for text in strings[name]]))
@@ -103,11 +107,17 @@ class Shard(ArrayFile):
     def read(self, rows: Iterable[int]) -> Iterator[Record]:
         """The records that `write_shard` was given, so that they can be written again."""
         targets, labels = self.strings("targets"), self.strings("labels")
-        link_target, link_label, link_flags = self["link_target"], self["link_label"], self["link_flags"]
-        link_starts = offsets(self["link_counts"])
+        link_columns = self["link_target"], self["link_label"], self["link_flags"], self.link_offsets()
+        link_starts, margin_starts, margins = (
+            offsets(self["link_counts"]),
+            offsets(self["margin_counts"]),
+            self.margins(),
+        )
         for row in rows:
-            own = slice(link_starts[row], link_starts[row + 1])
-            links = zip(link_target[own].data, link_label[own].data, link_flags[own].data, strict=True)
+            links = zip(
+                *(column[link_starts[row] : link_starts[row + 1]].data for column in link_columns),
+                strict=True,
+            )
             yield Record(
                 self.column("id")[row],
                 Kind(self["kind"][row]),
@@ -117,16 +127,30 @@ class Shard(ArrayFile):
                 text=self.text_of(row),
                 fragments=self.fragments_of(row),
                 language=self.column("language")[row],
-                links=[Link(targets[target], labels[label], flags) for target, label, flags in links],
+                links=[Link(targets[target], labels[label], *rest) for target, label, *rest in links],
                 pointer=self.column("pointer")[row],
                 reason=self.column("reason")[row],
                 location=self.column("location")[row],
                 checksum=int(self["checksum"][row]),
                 stamp=self.column("stamp")[row],
                 follow=self.column("follow")[row],
+                heading=self.column("heading")[row],
+                date=int(self["date"][row]),
+                canonical=self.column("canonical")[row],
+                is_message=bool(self["is_message"][row]),
+                margins=list(
+                    map(Margin._make, margins[margin_starts[row] : margin_starts[row + 1]].tolist())
+                ),
                 extractor=int(self["extractor"][row]),
                 key_digests=self.key_digests_of(row),
             )
+
+    def link_offsets(self) -> Array:
+        return self["link_offset"].astype(np.int32) + NOWHERE
+
+    def margins(self) -> Array:
+        """Those of all rows, each as the four numbers of a `Margin`."""
+        return self["margins"].reshape(-1, len(Margin._fields))
 
     @cached_property
     def _key_starts(self) -> Array:
@@ -192,14 +216,3 @@ class StoredRecord(NamedTuple):
 def shard_bytes(total: int) -> int:
     """How much input goes into one shard. It follows from the data alone, never from the workers."""
     return min(max(total // SHARDS, 2**19), 2**25)
-
-
-def wasteful_shards(live: Iterable[StoredRecord]) -> set[Shard]:
-    """The shards whose records are worth reading anew so that they can go: those that are mostly dead,
-    and the smaller half once refreshes have left too many.
-    """
-    counts = Counter(record.shard for record in live)
-    by_size = sorted(counts, key=lambda shard: (shard.bytes, shard.path.name))
-    too_many = len(counts) > 2 * SHARDS + sum(shard.bytes for shard in counts) // 2**20
-    small = by_size[: len(counts) // 2] if too_many else []
-    return {shard for shard, count in counts.items() if 2 * count < len(shard)}.union(small)

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from crawler.base.arrays import Array, distinct
-from crawler.store.records import SECTION
+from crawler.store.layout import SECTION
 
 _UNKNOWN, GAP, WORD, UNSPACED, BREAK = range(5)
 

@@ -10,7 +10,7 @@ from crawler.base.workers import Workers
 from crawler.site.entry import entry_pages
 from crawler.site.resolve import resolve
 from crawler.site.site import Site
-from crawler.site.templates import mark_template_links
+from crawler.site.survey import Survey
 from crawler.sources.info import SourceInfo
 from crawler.sources.kinds import open_source
 from crawler.sources.source import CrawlJob
@@ -83,7 +83,7 @@ def commit_index(
     """Rank, index and commit. Returns warnings. It is an error if a page of `new_trust` is not there."""
     if not len(site):
         raise no_pages(site.skips() + site.catalog.skips())
-    mark_template_links(site)
+    survey = Survey(site, workers)
     with ThreadPoolExecutor(1) as meanwhile:  # both are mostly in NumPy, which lets them share the cores
         anchors = meanwhile.submit(anchor_columns, site)
         graph = site_graph(site)
@@ -92,8 +92,7 @@ def commit_index(
             if name in (new_trust or []):
                 raise InlinkError(f"{_not_found(name)}; give its id as `inlink rank` lists it")
         scores = link_scores(graph, settings.teleport, trusted)
-    languages = [source.options.language for source in sources]
-    index = write_index(folder.scratch, site, anchors.result(), graph, scores, languages, workers)
+    index = write_index(folder.scratch, survey, anchors.result(), graph, scores, sources, workers)
     files = [index, *store_readings(folder.scratch, site.catalog.readings)]
     summary = {
         "pages": len(site),

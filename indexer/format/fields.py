@@ -14,15 +14,16 @@ class Field(IntEnum):
     FRAGMENT = 3  # a section's id
     ANCHOR = 4  # what other pages call this one
     BODY = 5
-    LISTING = 6  # lines that are nothing but a link: they describe another page
-    TEMPLATE = 7  # lines that most pages of the site repeat
+    LISTING = 6  # lines that are little but a link: they describe another page
+    TEMPLATE = 7  # what most pages of the site repeat, or have in the same place
+    UNSEEN = 8  # descriptions, keywords, the text of pictures, and closed tabs
 
 
 # The fields before this one are names: short, and worth comparing with the query as a whole.
 FIRST_PROSE_FIELD = Field.BODY
 
 # The tf-idf model's weight for each field. Its norms are stored, so these cannot vary by search.
-TFIDF_WEIGHTS = np.array([3, 2, 1, 0, 3, 1, 0.25, 0.02])
+TFIDF_WEIGHTS = np.array([3, 2, 1, 0, 3, 1, 0.25, 0.02, 0.25])
 
 # Votes are stored in a byte, on a logarithmic scale. This is what each value of it means.
 VOTES = 2 ** (np.arange(256) / 32) - 1

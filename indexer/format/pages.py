@@ -2,7 +2,7 @@
 
 from crawler.base.arrayfile import StringTable
 from crawler.base.arrays import Array
-from indexer.format.columns import View, numbers, strings, table
+from indexer.format.columns import View, bounds, numbers, strings, table
 
 
 class Pages(View):
@@ -15,10 +15,29 @@ class Pages(View):
     hosts: list[str] = strings("hosts", compressed=True)
     language: Array = numbers("page.language")  # by which it is stemmed
     languages: list[str] = strings("languages")
+    date: Array = numbers("page.date")  # see `crawler.base.days`
+    addresses: StringTable = table("page.address", StringTable)  # its canonical URL, if hits are to use that
     # Where its text is.
     shard: Array = numbers("page.shard")
     row: Array = numbers("page.row")
     shards: list[str] = strings("shards")
+
+
+class Families(View):
+    """The pages that are one answer. `crawler.site.families` describes the columns."""
+
+    family: Array = numbers("page.family")
+    relation: Array = numbers("page.relation")
+    precedence: Array = numbers("page.precedence")
+    translation: Array = numbers("page.translation")
+    labels: StringTable = table("page.label", StringTable)
+
+
+class Gaps(View):
+    """Where a page's own text breaks off, for its template or for what it repeats of other pages."""
+
+    page_gaps: Array = bounds("page.gaps")
+    offset: Array = numbers("gap.offset")  # in the characters of its page
 
 
 class Leftovers(View):

@@ -8,49 +8,68 @@ import re
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, offsets, stable_order
-from crawler.store.layout import LINK_LINE, SECTION, count_sections, lines_of, write_headings
+from crawler.base.arrays import Array, Numbering, changes, offsets, renumbered, stable_order
+from crawler.site.lines import Role
+from crawler.store.layout import CODE, SECTION, count_sections, write_headings
 from indexer.analysis.labels import telling_label
 from indexer.analysis.tokens import BREAK, Tokens
+from indexer.analysis.words import fold
 from indexer.format.documents import MARK_EVERY
 from indexer.format.fields import Field
 from indexer.write.plan import Plan
 
 # Text is tokenised in slices that stay in the processor's cache, and that end at a space.
-_SLICE = re.compile(r".{1,60000}\t?\S{0,5000}", re.DOTALL)
+_SLICE = re.compile(r".{1,60000}\S{0,5000}", re.DOTALL)
 _NUMBER_DEPTH = 5  # of a section's number, as in 4.8.4.1
-_SENTENCE = 8  # words that make a line a good start for a snippet
+_SENTENCE = 7  # words that make a line a good start for a snippet, even without a full stop
+_FULL_STOPS = [*map(ord, ".!?:。！？")]
+_UNSEEN_REPEATS = 2  # of a word that count on one page. Hidden text is where words get stuffed
+_STEM = 6  # letters by which its forms are taken for one word
+
+_FIELDS = np.full(len(Role), Field.BODY, np.uint8)
+_FIELDS[[Role.LINK, Role.UNSEEN, Role.TEMPLATE, Role.REPEAT]] = (
+    Field.LISTING,
+    Field.UNSEEN,
+    Field.TEMPLATE,
+    Field.TEMPLATE,
+)
 
 
 class Documents:
     """A range of folded pages. Pages, units and tokens are numbered from 0 within it."""
 
     def __init__(self, plan: Plan, pages: range) -> None:
-        texts, repeated, sections, credited = [], bytearray(), [], []
+        texts, roles, sections, credited = [], bytearray(), [], []
         for page in pages:
-            text, labels = plan.text(page) or write_headings([""]), plan.labels(page)
+            text, labels = plan.text(page), plan.labels(page)
             anchors = list(map(telling_label, labels))
             sections.append(count_sections(text))
             credited += _credited_sections(plan, page, [fragment for _, fragment in anchors])
-            repeated.extend(map(plan.template(page).__contains__, lines_of(text)))
-            repeated += bytes(2 * len(anchors))
+            roles += plan.roles(page).data
+            # The links to a feed are the labels on its posts, and describe those.
+            roles += bytes([Role.ADDRESS, Role.REPEAT if plan.pages.is_feed[page] else Role.HEADING]) * len(
+                anchors
+            )
             texts.append(text + write_headings([words for words, _ in anchors]))
         self.size = len(pages)
         self._tokenise(texts)
         self._find_units(np.array(sections), np.array(credited, np.int64))
-        self._find_fields(np.frombuffer(repeated, np.bool_))
+        self._find_fields(np.frombuffer(roles, np.uint8))
+        self._cap_unseen()
 
     def _tokenise(self, texts: list[str]) -> None:
         text, text_starts = "".join(texts), offsets(list(map(len, texts)))
-        pieces, link_follows = [], []
+        pieces = []
         for match in _SLICE.finditer(text):
             tokens = Tokens(match[0])
-            breaks = tokens.characters().astype(np.uint8) * (tokens.kinds == BREAK)
-            link_follows.append(tokens.characters(1)[breaks == ord("\n")] == ord(LINK_LINE))
             bounds = (places.astype(np.int32) + match.start() for places in (tokens.starts, tokens.ends))
-            pieces.append((tokens.digests(), tokens.joined(), breaks, *bounds))
-        digests, self.joined, self._breaks, starts, ends = map(np.concatenate, zip(*pieces, strict=True))
-        self._link_follows = np.concatenate(link_follows)
+            initials = np.minimum(tokens.characters(), 255).astype(np.uint8)
+            pieces.append((tokens.digests(), tokens.joined(), initials, tokens.kinds == BREAK, *bounds))
+        digests, self.joined, self._initials, is_break, starts, ends = map(
+            np.concatenate, zip(*pieces, strict=True)
+        )
+        self._breaks = self._initials * is_break
+        self._text, self._line_ends = text, starts[self._breaks == ord("\n")]
         # `words` are the distinct ones as written, and `word` has each token's number, or -1 at a break.
         self.word = np.full(len(starts), -1, np.int32)
         order = (self._breaks == 0).nonzero()[0]
@@ -85,30 +104,43 @@ class Documents:
         unnamed = self._breaks[self.unit_token + 1] > 0
         self.unit_back[(self._ordinal == 1) & unnamed & ~self.is_anchor] = 1
 
-    def _find_fields(self, repeated: Array) -> None:
-        """`repeated` says of each line whether the template has it."""
+    def _find_fields(self, roles: Array) -> None:
+        """`roles` has that of each line."""
         line_starts = np.append(0, np.flatnonzero(self._breaks == ord("\n")) + 1)
-        fields = np.where(np.append(False, self._link_follows[:-1]), Field.LISTING, Field.BODY).astype(
-            np.uint8
-        )
-        fields[repeated] = Field.TEMPLATE
+        fields = _FIELDS.take(roles)
         address = line_starts.searchsorted(self.unit_token)
         lead = self._ordinal == 0
         fields[address] = np.where(lead, Field.URL, Field.FRAGMENT)
         fields[address + 1] = np.select([lead, self.is_anchor], [Field.TITLE, Field.ANCHOR], Field.HEADING)
+        fields[roles == Role.TEMPLATE] = Field.TEMPLATE  # the headings of a sidebar too
         words = np.diff(line_starts) - 1
         self.field = fields.repeat(words + 1)
+        if (is_repeat := roles == Role.REPEAT).any():
+            left_out = is_repeat.repeat(words + 1)
+            self.word[left_out], self.joined[left_out], words[is_repeat] = -1, False, 0
         words[address] -= 1
         self.name_lengths = np.stack(
             [self._unnumbered(line_starts[address + 1], words[address + 1]), words[address]], axis=1
         )
-        self.body_lengths = np.add.reduceat(np.where(fields >= Field.BODY, words, 0), address)
+        self.body_lengths = np.add.reduceat(
+            np.where((fields >= Field.BODY) & (fields != Field.UNSEEN), words, 0), address
+        )
         line_page = self.page[line_starts[:-1]]
         slots = fields.astype(np.int64) * self.size + line_page
         self.lengths = (
             np.bincount(slots, words, len(Field) * self.size).reshape(len(Field), -1).astype(np.int64)
         )
         self.unit_opening = self._openings(line_starts[:-1], fields, words)
+
+    def _cap_unseen(self) -> None:
+        """Further repeats stay where a phrase can find them, in the field that counts for least."""
+        tokens = np.flatnonzero((self.field == Field.UNSEEN) & (self.word >= 0))
+        written, word = renumbered(self.word[tokens])
+        stems = Numbering()([fold(self.words[number])[:_STEM] for number in written.tolist()])
+        keys = self.page[tokens].astype(np.int64) << 32 | stems.take(word)
+        order = stable_order(keys)
+        keys, later = keys.take(order), order[_UNSEEN_REPEATS:]
+        self.field[tokens[later[keys[_UNSEEN_REPEATS:] == keys[:-_UNSEEN_REPEATS]]]] = Field.TEMPLATE
 
     def _unnumbered(self, starts: Array, lengths: Array) -> Array:
         """The lengths of these names without a number in front: "5.1. Lists" is called "Lists"."""
@@ -128,16 +160,35 @@ class Documents:
         own_end = np.zeros_like(opening)
         own_end[section] = np.where(self._ordinal[section] == 0, page_end[section], section_end)
         body = fields == Field.BODY
+        is_sentence, is_code = self._sentences(line_starts, words)
         # From the last resort to the best choice.
         for lines, end in (
             (fields >= Field.BODY, page_end),
+            ((fields >= Field.BODY) & (fields != Field.TEMPLATE), page_end),
             (body, page_end),
-            (body & (words >= _SENTENCE), own_end),
+            (body & is_sentence, own_end),
+            (body & is_sentence & ~is_code, own_end),
         ):
             starts = np.append(line_starts[lines], len(self.word))
             following = starts[starts.searchsorted(self.unit_token)]
             opening = np.where(following < np.minimum(end, page_end), following - self.unit_token, opening)
         return opening
+
+    def _sentences(self, line_starts: Array, words: Array) -> tuple[Array, Array]:
+        """Flags for the lines that read as running text, unlike a byline or a quotation, and for code."""
+        points = np.frombuffer(f"{self._text} ".encode("utf-32-le", "surrogatepass"), "<u4")
+        starts = np.append(0, self._line_ends[:-1] + 1)
+        is_code = points.take(starts) == ord(CODE)
+        is_quoted = points.take(starts + is_code) == ord(">")
+        is_quoted |= is_code & (points.take(starts + 2, mode="clip") == ord(">"))
+        has_stop = np.isin(points.take(self._line_ends - 1), _FULL_STOPS)
+        uncapitalised = np.add.reduceat(self._initials >= ord("a"), line_starts, dtype=np.int32)
+        is_sentence = np.where(
+            has_stop,
+            (words >= 2) & (3 * uncapitalised >= words),
+            (words >= _SENTENCE) & (5 * uncapitalised >= 3 * words),
+        )
+        return is_sentence & ~is_quoted, is_code
 
 
 def _credited_sections(plan: Plan, page: int, fragments: list[str]) -> list[int]:

@@ -29,7 +29,7 @@ from indexer.write import anchors
 from indexer.write.documents import Documents
 from indexer.write.plan import Plan
 
-_FIELD_BITS = 3
+_FIELD_BITS = max(Field).bit_length()
 
 
 @dataclass(frozen=True)

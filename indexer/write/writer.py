@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from crawler.base.arrayfile import StringTable
-from crawler.base.arrays import Array, Numbering, even_batches
+from crawler.base.arrays import Array, Numbering, changes, even_batches
 from crawler.base.workers import Workers
+from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
+from crawler.site.survey import Survey
+from crawler.sources.info import SourceInfo
 from indexer.analysis.words import stemming_language
 from indexer.format.columns import write_views
 from indexer.format.links import Anchors, Edges, Ranks
-from indexer.format.pages import Leftovers, Pages
+from indexer.format.pages import Families, Gaps, Leftovers, Pages
 from indexer.write.invert import Inversion, invert
 from indexer.write.merge import merge
 from indexer.write.plan import write_plan
@@ -25,22 +28,23 @@ _COST_OF_A_PAGE = 200  # in characters
 
 def write_index(
     folder: Path,
-    site: Site,
+    survey: Survey,
     anchors: Anchors,
     graph: Graph,
     scores: LinkScores,
-    default_languages: list[str],
+    sources: list[SourceInfo],
     workers: Workers,
 ) -> Path:
     """Write the index file in `folder`. Pages that declare no language have their source's default."""
-    languages = Numbering()
+    site, languages = survey.site, Numbering()
+    default_languages = [source.options.language for source in sources]
     tags = zip(
         site.catalog.strings("language", site.records),
         site.catalog.source[site.records].tolist(),
         strict=True,
     )
     page_language = languages([stemming_language(tag or default_languages[source]) for tag, source in tags])
-    plan = write_plan(folder, site, anchors, scores.anchor_weight, (languages.strings, page_language))
+    plan = write_plan(folder, survey, anchors, scores.anchor_weight, (languages.strings, page_language))
     costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels) + _COST_OF_A_PAGE
     cuts = even_batches(costs, *_RUN_CHARACTERS)
     runs = workers.map(
@@ -49,7 +53,9 @@ def write_index(
 
     # The workers are busy by now.
     views = [
-        _pages(site, languages.strings, page_language),
+        _pages(survey, sources, languages.strings, page_language),
+        _families(survey, [languages.strings[number] for number in page_language.tolist()]),
+        _gaps(survey.lines),
         _leftovers(site),
         anchors,
         Edges(page_edges=graph.indptr, target=graph.indices, in_menu=graph.data < 1),
@@ -64,12 +70,13 @@ def write_index(
     return write_views(folder, "index", chain(views, merge(runs, workers)))
 
 
-def _pages(site: Site, languages: list[str], language: Array) -> Pages:
+def _pages(survey: Survey, sources: list[SourceInfo], languages: list[str], language: Array) -> Pages:
+    site = survey.site
     catalog, records = site.catalog, site.records
     locations = zip(catalog.strings("location", records), site.ids, strict=True)
     return Pages(
         ids=StringTable.of(site.ids),
-        titles=StringTable.of(catalog.strings("title", records)),
+        titles=StringTable.of(survey.titles),
         locations=StringTable.of("" if location == id else location for location, id in locations),
         kind=site.kinds,
         source=catalog.source[records],
@@ -77,10 +84,29 @@ def _pages(site: Site, languages: list[str], language: Array) -> Pages:
         hosts=site.hosts[0],
         language=language,
         languages=languages,
+        date=survey.dates,
+        addresses=StringTable.of(survey.addresses([source.options.base_url for source in sources])),
         shard=catalog.shard[records],
         row=catalog.row[records],
         shards=[shard.path.name for shard in catalog.shards],
     )
+
+
+def _families(survey: Survey, languages: list[str]) -> Families:
+    found = survey.families(languages)
+    return Families(
+        family=found.family,
+        relation=found.relation,
+        precedence=found.precedence,
+        translation=found.translation,
+        labels=StringTable.of(found.labels),
+    )
+
+
+def _gaps(lines: Lines) -> Gaps:
+    is_gap = lines.role >= Role.TEMPLATE
+    starts = np.flatnonzero(is_gap & changes(is_gap))
+    return Gaps(page_gaps=starts.searchsorted(lines.page_lines), offset=lines.offsets_of(starts))
 
 
 def _leftovers(site: Site) -> Leftovers:

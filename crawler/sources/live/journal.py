@@ -15,7 +15,7 @@ from crawler.base.errors import InlinkError
 from crawler.base.version import EXTRACTOR_VERSION, __version__
 from crawler.sources.headers import fingerprint
 from crawler.sources.source import CrawlJob
-from crawler.store.records import Kind, Link, Record
+from crawler.store.records import Kind, Link, Margin, Record
 
 MAX_IDLE_SECONDS = 7 * 24 * 3600
 
@@ -42,6 +42,7 @@ class Journal:
             return None
         record = Record(**json.loads(zstandard.decompress(row[0])))
         record.kind, record.links = Kind(record.kind), list(map(Link._make, record.links))
+        record.margins = list(map(Margin._make, record.margins))
         return record
 
     def clear(self) -> None:

@@ -3,10 +3,10 @@
 from dataclasses import MISSING, fields, replace
 
 from crawler.base.arrays import digest
-from crawler.store.records import Kind, Link, Record
+from crawler.store.records import Kind, Link, Margin, Record
 from crawler.store.shards import Shard, write_shard
 
-_SPECIAL = {"kind": Kind.DOCUMENT, "keys": ["a/b"], "key_digests": []}
+_SPECIAL = {"kind": Kind.DOCUMENT, "keys": ["a/b"], "key_digests": [], "margins": [Margin(3, 9, 2**30, 1)]}
 
 
 def unusual(field):

@@ -1,0 +1,113 @@
+"""Finds the blocks that lie around a page's content, and names their places.
+
+Only the whole site can tell which of them are its template: see `crawler.site.templates`.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from crawler.base.arrays import digest
+from crawler.extract.nodes import words_of
+from crawler.store.records import Standing
+
+_BLOCKS = {
+    "address",
+    "aside",
+    "center",
+    "div",
+    "dl",
+    "form",
+    "header",
+    "ol",
+    "p",
+    "section",
+    "table",
+    "td",
+    "tr",
+    "ul",
+}
+_NEIGHBOURS = 8  # nodes, on each side
+_CANDIDATES = 12  # headings
+_MAX_DEPTH = 40
+_FURNITURE = re.compile(
+    r"(?:^|[^a-z])(?:ads?|advert\w*|aside|banner|breadcrumbs?|complementary|cookies?|foot(?:er)?|header|masthead|menu"
+    r"|nav\w*|pager|pagination|promo\w*|related|share|side(?:bar)?|social|toolbar|topbar|widgets?)(?![a-z])"
+)
+_DIGITS = str.maketrans("", "", "0123456789")
+
+
+def own_heading(title: str, headings: list[LexborNode]) -> LexborNode | None:
+    """The heading that names the page: the one that is most of its title, or else the highest."""
+    title = " ".join(title.split())
+
+    def worth(heading: LexborNode) -> tuple[bool, int, int]:
+        words = words_of(heading).rstrip(" ¶§#")
+        return (
+            bool(words) and title.startswith(words),
+            len(words) * (words in title),
+            -ord((heading.tag or "")[1]),
+        )
+
+    return max(headings[:_CANDIDATES], key=worth, default=None)
+
+
+def find_margins(body: LexborNode, heading: LexborNode | None) -> list[tuple[LexborNode, int, Standing]]:
+    """Each margin, with its place: a number that is the same for that block on other pages.
+
+    The content is the smallest block that has both the page's heading and most of its text.
+    """
+    half = _size(body) / 2
+    path = list(islice(_ancestors(heading, body), _MAX_DEPTH)) if heading else []
+    depth = next((depth for depth, node in enumerate(path) if depth and _size(node) > half), len(path))
+    content = path[depth] if depth < len(path) else body
+    on_path = {node.mem_id for node in path}
+    found: dict[int, tuple[LexborNode, int, Standing]] = {}
+
+    def consider(nodes: Iterator[LexborNode], side: str, standing: Standing) -> None:
+        for node in islice(nodes, _NEIGHBOURS):
+            if node.mem_id in on_path:
+                break
+            if node.tag in _BLOCKS and node.mem_id not in found and 0 < _size(node) <= half:
+                given = node.attributes.get
+                name = f"{node.tag} {given('role')} {given('id')} {given('class')}".lower()
+                own = Standing.FURNITURE if _FURNITURE.search(name) else standing
+                if node.tag != "p" or own is not Standing.EDGE:
+                    found[node.mem_id] = node, digest(side + name.translate(_DIGITS)) >> 33, own
+
+    consider(_onwards(content.first_child), "first", Standing.EDGE)
+    consider(_backwards(content.last_child), "last", Standing.EDGE)
+    outside = Standing.OUTSIDE
+    for node in path[depth:]:
+        if node.tag == "main" or node.attrs.get("role") == "main":
+            outside = Standing.FURNITURE
+        consider(_backwards(node.prev), "before", outside)
+        consider(_onwards(node.next), "after", outside)
+    return list(found.values())
+
+
+def _size(node: LexborNode) -> int:
+    """About how many characters it shows."""
+    return len(node.text_lexbor().encode().translate(None, b" \n\t\f"))
+
+
+def _ancestors(node: LexborNode | None, body: LexborNode) -> Iterator[LexborNode]:
+    while node and node.mem_id != body.mem_id:
+        yield node
+        node = node.parent
+
+
+def _onwards(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node:
+        if node.is_element_node:
+            yield node
+        node = node.next
+
+
+def _backwards(node: LexborNode | None) -> Iterator[LexborNode]:
+    while node:
+        if node.is_element_node:
+            yield node
+        node = node.prev

@@ -1,0 +1,112 @@
+"""Takes a tree's text in one piece, cuts it into lines, and tells in which line any marked node stands."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from selectolax.lexbor import LexborNode
+
+from crawler.extract.tags import BLOCK_BREAK
+from crawler.store.layout import CODE, CODE_BREAK
+
+# The parser never leaves a zero in text, so one can start a numbered mark, or the fence around code.
+_MARK, _FENCE = b"\0%08d", b"\0|"
+_DIGITS = np.arange(1, 9)
+_PLACE_VALUES = 10 ** (8 - _DIGITS)
+
+# Control characters become spaces, and a block break a line end.
+_PROSE = bytes(
+    [0, *(ord("\n" if chr(byte) == BLOCK_BREAK else " ") for byte in range(1, 32)), *range(32, 256)]
+)
+# In code, bytes that UTF-8 never has stand in for white space while that of the prose is collapsed.
+_START, _NEWLINE, _TAB, _SPACE = b"\xfc", b"\xfd", b"\xfe", b"\xff"
+_PROTECTED = bytes(
+    {0: 0, ord("\n"): _NEWLINE[0], ord("\t"): _TAB[0]}.get(byte, byte if byte > ord(" ") else _SPACE[0])
+    for byte in range(256)
+)
+_RESTORED = bytes.maketrans(_START + _NEWLINE + _TAB + _SPACE, f"{CODE}{CODE_BREAK}\t ".encode())
+_BLOCKS_IN_CODE = re.compile(rb"\n?\f(?:\f|\0\d{8})*+")
+_BLANK_LINES = re.compile(rb"\n(?:[ \t]*+\n)++")
+_FIRST_LINE = re.compile(rb"(?:[ \t]*+\n)*+")
+
+
+class Marks:
+    """Nodes are only noted here: the tree does not change, and no line is known, until `read`."""
+
+    def __init__(self) -> None:
+        self._before: list[LexborNode] = []
+        self._after: list[LexborNode] = []
+        self._starts: list[int] = []
+        self._stops: list[int] = []
+
+    def starts(self, nodes: list[LexborNode]) -> Iterator[int]:
+        """For each node, the number of the line with its first word, or else with the next one."""
+        first = len(self._before)
+        self._before += nodes
+        return (self._starts[number] for number in range(first, len(self._before)))
+
+    def around(self, nodes: list[LexborNode]) -> Iterator[tuple[int, int]]:
+        """For each node, its first line and the one after its last."""
+        first = len(self._after)
+        self._after += nodes
+        stops = (self._stops[number] for number in range(first, len(self._after)))
+        return zip(self.starts(nodes), stops, strict=True)
+
+    def read(self, body: LexborNode, code: list[LexborNode]) -> list[str]:
+        """The lines of `body`. Those of the `code` blocks keep their white space."""
+        for number, node in enumerate(self._before):
+            node.insert_before(_MARK % number)
+        for number, node in enumerate(self._after, len(self._before)):
+            node.insert_after(_MARK % number)
+        for node in code:
+            node.insert_before(_FENCE)
+            node.insert_after(_FENCE)
+        lines, places = _lines(
+            body.text_lexbor().encode().split(_FENCE), len(self._before) + len(self._after)
+        )
+        self._starts, self._stops = places[: len(self._before)], places[len(self._before) :]
+        return lines
+
+
+def plain_lines(text: str) -> list[str]:
+    """The lines of a text that is not HTML, in which `BLOCK_BREAK` parts the blocks."""
+    return _lines([text.replace("\0", " ").encode(errors="replace")], 0)[0]
+
+
+def _lines(pieces: list[bytes], marks: int) -> tuple[list[str], list[int]]:
+    """Collapse white space as a browser does. Every second piece is code."""
+    pieces[::2] = [piece.translate(_PROSE) for piece in pieces[::2]]
+    pieces[1::2] = map(_protected, pieces[1::2])
+    raw = b"\n".join([b"", *pieces, b""]).replace("\xa0".encode(), b" ")
+    data = np.frombuffer(bytearray(raw), np.uint8)
+    places = (data == 0).nonzero()[0]
+    digits = places[:, None] + _DIGITS
+    numbers = (data.take(digits) - ord("0")) @ _PLACE_VALUES
+    data[digits] = 0
+
+    # Keep the text, and the first character of each run of white space after it.
+    real = data.nonzero()[0]
+    data = data.take(real)
+    is_text = data > ord(" ")
+    kept = (is_text | np.roll(is_text, 1)).nonzero()[0]
+    tidy = data.take(kept)
+    # A run with a line end anywhere in it is a line end.
+    ends = kept.searchsorted((data == ord("\n")).nonzero()[0], "right") - 1
+    tidy[ends[ends >= 0]] = ord("\n")
+
+    # A mark that follows a line's last word belongs to the next line.
+    last_words = real.take(kept.compress(tidy == ord("\n")) - 1)
+    line_of = np.zeros(marks, np.int64)
+    line_of[numbers] = last_words.searchsorted(places)
+    return tidy.tobytes().translate(_RESTORED).decode().split("\n")[:-1], line_of.tolist()
+
+
+def _protected(code: bytes) -> bytes:
+    """Each paragraph of the code as one line, which starts with the blank lines before it."""
+    if BLOCK_BREAK.encode() in code:  # a line is often a `div`
+        code = _BLOCKS_IN_CODE.sub(lambda run: run[0].translate(None, b"\n\f") + b"\n", code)
+    if blank := _FIRST_LINE.match(code):
+        code = code[blank.end() :]
+    code = _BLANK_LINES.sub(lambda run: b"\f" + b"\n" * (run[0].count(b"\n") - 1), code.rstrip())
+    paragraphs = code.replace("\xa0".encode(), b" ").split(b"\f")
+    return b"\n".join([_START + paragraph.translate(_PROTECTED) for paragraph in paragraphs])

@@ -1,0 +1,27 @@
+"""Small questions about the nodes of a parsed page."""
+
+from collections.abc import Iterable
+
+from selectolax.lexbor import LexborNode
+
+HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+
+
+def select(scope: LexborNode, selectors: Iterable[str]) -> list[LexborNode]:
+    """The nodes below `scope` that match any of these, each once and in order."""
+    if not (query := ", ".join(selectors)):
+        return []
+    nodes = {node.mem_id: node for node in scope.css(query)}  # comparing nodes would compare their HTML
+    nodes.pop(scope.mem_id, None)
+    return list(nodes.values())
+
+
+def inside(node: LexborNode, tags: set[str]) -> bool:
+    parent = node.parent
+    while parent and parent.tag not in tags:
+        parent = parent.parent
+    return parent is not None
+
+
+def words_of(node: LexborNode) -> str:
+    return " ".join(node.text_lexbor().split())

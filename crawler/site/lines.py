@@ -1,0 +1,132 @@
+"""Every line of every page as a few numbers, so that lines can be compared across the whole site."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from crawler.base.arrays import Array, batches, offsets, ranges
+from crawler.base.workers import Workers
+from crawler.site.site import Site
+from crawler.store.layout import CODE_BREAK, LINK_LINE, NO_TEXT, SECTION, UNSEEN_LINE
+from crawler.store.shards import Shard
+
+_OPENING = 48  # characters: an excerpt that is cut short still has these
+_MAX_MARKS = 24  # and spaces, before a line's first word
+_CHARACTERS_AT_ONCE = 2**20
+_MIXERS = np.full(_OPENING // 8, 0x9E3779B97F4A7C15, np.uint64).cumprod()
+
+
+class Role(IntEnum):
+    ADDRESS = 0
+    HEADING = 1  # or the title
+    PROSE = 2
+    LINK = 3
+    UNSEEN = 4
+    TEMPLATE = 5
+    REPEAT = 6  # what a listing has from other pages
+
+
+class Fingerprints(NamedTuple):
+    role: Array
+    length: Array  # in characters, with its marks and its line end
+    opening: Array  # a digest of how it starts
+    whole: Array  # and one of all of it
+
+
+def fingerprints(text: str) -> Fingerprints:
+    """Those of each line of a text, or of several end to end."""
+    points = np.frombuffer((text + " " * _OPENING).encode("utf-32-le", "surrogatepass"), "<u4")
+    data = points.astype(np.uint8)
+    if not text.isascii():
+        data[points > 127] |= 128  # the low bits tell letters apart well enough
+    ends = (data == ord("\n")).nonzero()[0]
+    starts = np.append(0, ends + 1)[:-1]
+    first = data.take(starts)
+    role = np.full(len(starts), Role.PROSE, np.uint8)
+    role[first == ord(LINK_LINE)] = Role.LINK
+    role[first == ord(UNSEEN_LINE)] = Role.UNSEEN
+    role[1:][first[:-1] == ord(SECTION)] = Role.HEADING
+    role[first == ord(SECTION)] = Role.ADDRESS
+
+    words, pending = starts.copy(), np.arange(len(starts))
+    for _ in range(_MAX_MARKS):
+        pending = pending[(data.take(words[pending]) <= ord(" ")) & (words[pending] < ends[pending])]
+        words[pending] += 1
+    data[data == ord(CODE_BREAK)] = ord(" ")
+    openings = sliding_window_view(data, _OPENING)[words]
+    openings *= (
+        np.arange(_OPENING, dtype=np.uint8) < np.minimum(ends - words, _OPENING).astype(np.uint8)[:, None]
+    )
+    opening = _mixed(_mixed(openings.view("<u8")) @ _MIXERS)
+    totals = np.add.reduceat(data, np.stack([words, ends], axis=1).ravel(), dtype=np.uint32)[
+        ::2
+    ]  # without marks
+    sums = np.where(words < ends, totals, 0)
+    whole = _mixed(opening + (sums.astype(np.uint64) << np.uint64(20)) + (ends - words).astype(np.uint64))
+    return Fingerprints(
+        role, (ends - starts + 1).astype(np.int32), opening.astype(np.uint32), whole.astype(np.uint32)
+    )
+
+
+def _mixed(values: Array) -> Array:
+    product: Array = (values ^ values >> np.uint64(29)) * _MIXERS[0]
+    product ^= product >> np.uint64(32)
+    return product
+
+
+@dataclass
+class Lines:
+    """In the order of the pages. Roles change as the site's template and its listings are found."""
+
+    page_lines: Array  # where each page's lines start, and then where the last one's end
+    role: Array
+    length: Array
+    opening: Array
+    whole: Array
+
+    @cached_property
+    def page(self) -> Array:
+        return np.arange(len(self.page_lines) - 1, dtype=np.int32).repeat(np.diff(self.page_lines))
+
+    @cached_property
+    def _starts(self) -> Array:
+        return offsets(self.length)
+
+    def of_pages(self, pages: Array) -> Array:
+        return ranges(self.page_lines[pages], self.page_lines[pages + 1] - self.page_lines[pages])
+
+    def at(self, pages: Array, places: Array) -> Array:
+        """The line that starts at each of these character offsets in its page."""
+        return np.asarray(self._starts.searchsorted(self._starts[self.page_lines[pages]] + places))
+
+    def offsets_of(self, lines: Array) -> Array:
+        """The character at which each of these lines starts in its page."""
+        return np.asarray(self._starts[lines] - self._starts[self.page_lines[self.page[lines]]])
+
+    def per_page(self, values: Array) -> Array:
+        return np.asarray(np.add.reduceat(values, self.page_lines[:-1], dtype=np.int64))
+
+
+def read_lines(site: Site, workers: Workers) -> Lines:
+    shards = list(site.by_shard())
+    tasks = [(shard.path, rows) for shard, _, rows in shards]
+    counts, *columns = map(np.concatenate, zip(*workers.map("comparing", _read_shard, tasks), strict=True))
+    by_page = np.concatenate([pages for _, pages, _ in shards]).argsort()
+    lines = ranges(offsets(counts)[by_page], counts[by_page])
+    return Lines(offsets(counts[by_page]), *(column.take(lines) for column in columns))
+
+
+def _read_shard(task: tuple[Path, Array]) -> tuple[Array, ...]:
+    shard, rows = Shard(task[0]), task[1].tolist()
+    pieces = []
+    for start, stop in batches(np.array(list(map(shard.text_size, rows))), _CHARACTERS_AT_ONCE):
+        texts = [shard.text_of(row) or NO_TEXT for row in rows[start:stop]]
+        lines = fingerprints("".join(texts))
+        counts = np.diff(offsets(lines.length).searchsorted(offsets(list(map(len, texts)))))
+        pieces.append((counts, *lines))
+    return tuple(map(np.concatenate, zip(*pieces, strict=True)))

@@ -1,0 +1,84 @@
+"""What a look at all of a site's pages tells about each: its content, its title, its date and its kin."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from crawler.base.arrays import Array
+from crawler.base.workers import Workers
+from crawler.editions import edition_of
+from crawler.site.entry import entry_pages
+from crawler.site.families import Families, Kinship
+from crawler.site.lines import read_lines
+from crawler.site.listings import find_listings
+from crawler.site.site import Site
+from crawler.site.templates import mark_template, mark_template_links, template_groups
+from crawler.site.titles import clean_titles
+
+_MIN_STAMPED = 5  # pages
+
+
+class Survey:
+    """Making one also flags the links of the site's template as navigation."""
+
+    def __init__(self, site: Site, workers: Workers) -> None:
+        self.site = site
+        catalog, records = site.catalog, site.records
+        self._editions = list(map(edition_of, site.ids))
+        group = template_groups(site, self._editions)
+        self.lines = read_lines(site, workers)
+        mark_template(site, self.lines, group, self._editions)
+        mark_template_links(site, self.lines)
+
+        members = defaultdict(list)
+        for page, number in enumerate(group.tolist()):
+            members[number].append(page)
+        headings = catalog.strings("heading", records)
+        self.titles = clean_titles(catalog.strings("title", records), headings, members.values())
+        self.dates = _without_stamps(catalog.numbers("date", np.int64)[records], group)
+        self.is_listing, self.is_feed = find_listings(site, self.lines, self.titles, headings, self.dates > 0)
+        self.dates[self.is_feed] = 0  # it is one of its entries'
+
+    def families(self, languages: list[str]) -> Families:
+        """Given the language of each page."""
+        site = self.site
+        is_message = site.catalog.numbers("is_message", np.bool_)[site.records]
+        main_languages = [
+            self._main_language(source, languages) for source in range(len(site.catalog.readings))
+        ]
+        mains = [main_languages[source] for source in site.catalog.source[site.records].tolist()]
+        return Kinship(
+            site, self.lines, self._editions, self.titles, languages, mains, self.dates, is_message
+        ).families()
+
+    def _main_language(self, source: int, languages: list[str]) -> str:
+        """That of its front page. Of many front pages, some are likely still in the original's language."""
+        fronts = Counter(languages[page] for page in entry_pages(self.site, source))
+        return max(fronts, key=lambda language: (fronts[language], language == "en"), default="")
+
+    def addresses(self, base_urls: list[str | None]) -> list[str]:
+        """Each page's canonical URL, if it is on its source's host and means this very page."""
+        site = self.site
+        if not any(base_urls):
+            return [""] * len(site)
+        origins = [url and "/".join(url.split("/")[:3]) + "/" for url in base_urls]
+        named = site.catalog.strings("canonical", site.records)
+        claims = Counter(named)
+        pages = zip(named, site.canonical.tolist(), site.catalog.source[site.records].tolist(), strict=True)
+        return [
+            url
+            if (origin := origins[source])
+            and url.startswith(origin)
+            and (target == page or (target == len(site) and claims[url] == 1))
+            else ""
+            for page, (url, target, source) in enumerate(pages)
+        ]
+
+
+def _without_stamps(dates: Array, group: Array) -> Array:
+    """A day that most pages of a group have is when the site was built."""
+    _, same, counts = np.unique(group << 32 | dates, return_inverse=True, return_counts=True)
+    is_stamp = (
+        (counts[same] >= _MIN_STAMPED) & (2 * counts[same] > np.bincount(group)[group]) & (dates % 100 > 0)
+    )
+    return np.where(is_stamp, 0, dates)
