@@ -14,9 +14,21 @@ if TYPE_CHECKING:
     from search.comparison import compare
     from search.engine import Engine
     from search.inventory import sources
+    from search.reading.excerpts import read
     from search.weights import Weights
 
-__all__ = ["Engine", "InlinkError", "Weights", "add", "build", "compare", "remove", "rerank", "sources"]
+__all__ = [
+    "Engine",
+    "InlinkError",
+    "Weights",
+    "add",
+    "build",
+    "compare",
+    "read",
+    "remove",
+    "rerank",
+    "sources",
+]
 
 # Loaded on first use: searching must not wait for the parsers and SciPy.
 _HOMES = {
@@ -26,6 +38,7 @@ _HOMES = {
     "add": "indexer.build.pipeline",
     "build": "indexer.build.pipeline",
     "compare": "search.comparison",
+    "read": "search.reading.excerpts",
     "remove": "indexer.build.pipeline",
     "rerank": "indexer.build.pipeline",
     "sources": "search.inventory",

@@ -11,7 +11,7 @@ from crawler.store import layout
 
 MAX_TITLE = 300
 _MAX_INDENT = 8
-_LEVELS = {"": 0, "h1": 1, "h2": 2, "page": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6, "dt": 7}
+_LEVELS = {"": 0, "h1": 1, "h2": 2, "page": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6, "dt": layout.TERM_LEVEL}
 # A line is a link if little else is in it: "Next: [Sails]", or "[Oars] | [Ropes]".
 _LABEL, _SEPARATOR = 20, 3  # characters
 
@@ -129,7 +129,7 @@ class Outline:
             title or next(iter(headings), "")[:MAX_TITLE],
             "\n".join([*lines, ""]),
             "\n".join(
-                ["\t" * section.level + urls.fragment_names(section.ids) for section in self._sections]
+                [layout.write_ids(each.level, urls.fragment_names(each.ids)) for each in self._sections]
             ),
             list(accumulate([len(line) + 1 for line in lines])),
         )

@@ -23,6 +23,8 @@ INDENT, BULLET, NUMBERED, ROW, CELL, CODE = "\x02\x03\x04\x05\x06\x07"
 CODE_BREAK = "\v"
 MARKS = LINK_LINE + UNSEEN_LINE + INDENT + BULLET + NUMBERED + ROW + CELL + CODE
 NO_TEXT = f"{SECTION}\n\n"  # stands in for that of a file that has none
+OPENING_LINES = 2  # of a section: its address and its heading
+TERM_LEVEL = 7  # of a section that a `dt` starts
 _FRAGMENT = "\x1f"  # parts a link's text from its fragment, in a label
 
 _LINE = re.compile(
@@ -105,6 +107,21 @@ def lines_of(text: str) -> list[str]:
 def without_address(text: str) -> str:
     """A text without the page's own address: equal for two copies of a page."""
     return text.partition("\n")[2]
+
+
+class Ids(NamedTuple):
+    """What a record keeps of a section apart from its text: a line with a tab for each level, and its ids."""
+
+    level: int  # of its heading; 0 for the first section, and if it is not known
+    names: list[str]
+
+
+def write_ids(level: int, names: str) -> str:
+    return "\t" * level + names
+
+
+def read_ids(fragments: str) -> list[Ids]:
+    return [Ids(line.count("\t"), line.split()) for line in fragments.split("\n")]
 
 
 def write_label(text: str, fragment: str) -> str:

@@ -40,6 +40,13 @@ class Gaps(View):
     offset: Array = numbers("gap.offset")  # in the characters of its page
 
 
+class Bodies(View):
+    """Which lines of each page's text lie between the template before it and the template after it."""
+
+    first_line: Array = numbers("page.first_line")
+    stop_line: Array = numbers("page.stop_line")
+
+
 class Leftovers(View):
     """What did not become a page or a link of its own. No ordinary search reads it."""
 

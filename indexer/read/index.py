@@ -12,13 +12,14 @@ from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import place_in
 from crawler.base.errors import InlinkError
 from crawler.sources.info import SourceInfo
+from crawler.store.layout import Ids, read_ids
 from crawler.store.shards import Shard
 from indexer.analysis.labels import telling_label
 from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import VOTES
 from indexer.format.links import Anchors, Edges, Ranks
 from indexer.format.manifest import Manifest, check_sizes, with_manifest
-from indexer.format.pages import Leftovers, Pages
+from indexer.format.pages import Bodies, Leftovers, Pages
 from indexer.format.terms import ListBounds, PostingLists, Slots, Stems, Vocabulary
 
 
@@ -41,6 +42,7 @@ class Index:
         self.units, self.positions, self.lengths = Units.read(file), Positions.read(file), Lengths.read(file)
         self.vocabulary, self.stems = Vocabulary.read(file), Stems.read(file)
         self.postings, self.list_bounds = PostingLists.read(file), ListBounds.read(file)
+        self.bodies = Bodies.read(file)
         self.ids = self.pages.ids
         self.size = len(self.ids)
         self.slots = Slots(self.size)
@@ -103,6 +105,9 @@ class Index:
     def text(self, page: int, start: int = 0, stop: int | None = None) -> str:
         """Part of the page's text, laid out as `crawler.store.layout` describes."""
         return self._shards[self._shard[page]].text_of(self._row[page], start, stop)
+
+    def section_ids(self, page: int) -> list[Ids]:
+        return read_ids(self._shards[self._shard[page]].fragments_of(self._row[page]))
 
     def anchors(self, page: int, units: list[int] | None = None) -> list[Anchor]:
         """What other pages call this one, the best attested first; or the anchors that are these units."""

@@ -12,10 +12,11 @@ from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
 from crawler.site.survey import Survey
 from crawler.sources.info import SourceInfo
+from crawler.store.layout import OPENING_LINES
 from indexer.analysis.words import stemming_language
 from indexer.format.columns import write_views
 from indexer.format.links import Anchors, Edges, Ranks
-from indexer.format.pages import Families, Gaps, Leftovers, Pages
+from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
 from indexer.write.invert import Inversion, invert
 from indexer.write.merge import merge
 from indexer.write.plan import write_plan
@@ -56,6 +57,7 @@ def write_index(
         _pages(survey, sources, languages.strings, page_language),
         _families(survey, [languages.strings[number] for number in page_language.tolist()]),
         _gaps(survey.lines),
+        _bodies(survey.lines),
         _leftovers(site),
         anchors,
         Edges(page_edges=graph.indptr, target=graph.indices, in_menu=graph.data < 1),
@@ -107,6 +109,17 @@ def _gaps(lines: Lines) -> Gaps:
     is_gap = lines.role >= Role.TEMPLATE
     starts = np.flatnonzero(is_gap & changes(is_gap))
     return Gaps(page_gaps=starts.searchsorted(lines.page_lines), offset=lines.offsets_of(starts))
+
+
+def _bodies(lines: Lines) -> Bodies:
+    """What is unseen, such as a description, starts no body. A page that is all template is all body."""
+    starts, sizes = lines.page_lines[:-1], np.diff(lines.page_lines)
+    number = np.arange(len(lines.role)) - starts.repeat(sizes)
+    is_own = (number >= OPENING_LINES) & (lines.role != Role.ADDRESS) & (lines.role != Role.TEMPLATE)
+    first = np.minimum.reduceat(np.where(is_own & (lines.role != Role.UNSEEN), number, len(number)), starts)
+    last = np.maximum.reduceat(np.where(is_own, number, 0), starts)
+    has_own = first < sizes
+    return Bodies(first_line=np.where(has_own, first, 0), stop_line=np.where(has_own, last + 1, sizes))
 
 
 def _leftovers(site: Site) -> Leftovers:

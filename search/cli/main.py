@@ -22,12 +22,14 @@ COMMANDS = {
     "remove": "take a source out of an index",
     "sources": "list an index's sources",
     "search": "search an index; without words, open the prompt",
+    "show": "print a stored page, or one section, as Markdown",
     "compare": "show the rankings with and without anchor text side by side",
     "eval": "measure the ranking variants on judged queries",
     "rank": "list pages by PageRank",
     "hits": "list hubs and authorities",
     "graph": "report on the link structure",
     "serve": "serve the search page and the JSON API",
+    "mcp": "serve an assistant, by the Model Context Protocol on stdin and stdout",
     "check": "verify every byte of an index",
 }
 _TEXT = "\0"  # marks an argument as query text; no real argument can contain it

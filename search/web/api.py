@@ -71,7 +71,8 @@ async def page(request: web.Request) -> web.Response:
     snapshot = snapshot_for(request)
     number, limit = snapshot.page(given.PAGE_ID(request)), given.LIMIT(request)
     graph = await snapshot.derived(NamedGraph.of_index)
-    found = await asyncio.to_thread(profile, snapshot.index, graph, number, limit, request.app[ADDRESSES])
+    fragment, addresses = given.SECTION(request), request.app[ADDRESSES]
+    found = await asyncio.to_thread(profile, snapshot.index, graph, number, fragment, limit, addresses)
     return await asyncio.to_thread(json_response, found)
 
 

@@ -39,7 +39,11 @@ _SEARCH: _Operations = {
 }
 _ANALYSIS: _Operations = {
     "compare": ("The rankings with and without anchor text", Comparison, _RANKING),
-    "page": ("One page's text, link scores, anchors and neighbours", Profile, (given.PAGE_ID, given.LIMIT)),
+    "page": (
+        "One page's text, link scores, anchors and neighbours",
+        Profile,
+        (given.PAGE_ID, given.SECTION, given.LIMIT),
+    ),
 }
 
 

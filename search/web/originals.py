@@ -5,10 +5,10 @@ import asyncio
 from aiohttp import web
 from yarl import URL
 
+from search.reading.pages import sections_of
 from search.web import parameters as given
 from search.web.addresses import ADDRESSES, MIRROR
 from search.web.mirror import Mirror, Redirect, Refusal
-from search.web.profiles import stored_sections
 from search.web.responses import html_response
 from search.web.snapshots import snapshot_for
 
@@ -33,8 +33,6 @@ async def stored_text(request: web.Request) -> web.Response:
     index, page = snapshot.index, snapshot.page(given.PAGE_ID(request))
 
     def render() -> web.Response:  # a page may have megabytes of text
-        return html_response(
-            request, "text.html", index=index, page=page, sections=stored_sections(index, page)
-        )
+        return html_response(request, "text.html", index=index, page=page, sections=sections_of(index, page))
 
     return await asyncio.to_thread(render)

@@ -87,6 +87,7 @@ class Choice(Parameter[str]):
 
 QUERY = Text("q", "The query, as `inlink search` takes it.", None)
 PAGE_ID = Text("id", "A page's id, or that of a copy which was merged into it.", None)
+SECTION = Text("section", "A fragment. The text is then only that section and those below it.", "")
 LIMIT = Number("limit", "How many to list.", 10, 0, 100)
 OFFSET = Number("offset", "How many hits to pass over.", 0, 0, 10_000)
 ANCHORS = Switch("anchors", "Whether anchor text counts.", True)

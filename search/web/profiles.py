@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from crawler.store.layout import read_sections
 from indexer.read.index import Index
 from search.links import NamedGraph, Neighbourhood, neighbourhood
+from search.reading.markdown import markdown
+from search.reading.pages import sections_of
 from search.web.addresses import Addresses
 
 
@@ -18,19 +19,21 @@ class Section:
 @dataclass(frozen=True)
 class Profile(Neighbourhood):
     open: str  # the address that opens the page from a browser, as a hit's link does
-    sections: list[Section]
+    sections: list[Section]  # of a whole page, the first stands for the page itself, with its title
+    markdown: str  # the same, with its code, lists and tables
 
 
-def profile(index: Index, graph: NamedGraph, page: int, limit: int, addresses: Addresses) -> Profile:
-    links = vars(neighbourhood(graph, page, limit))
+def profile(
+    index: Index, graph: NamedGraph, page: int, fragment: str, limit: int, addresses: Addresses
+) -> Profile:
+    """With a fragment, the text is only that section and those below it."""
+    sections = sections_of(index, page, fragment)
     return Profile(
-        **links, open=addresses.of_page(index, index.ids[page]), sections=stored_sections(index, page)
+        **vars(neighbourhood(graph, page, limit)),
+        open=addresses.of_page(index, index.ids[page]),
+        sections=[
+            Section(each.fragment, each.heading, [line.text.strip("\n") for line in each.lines])
+            for each in sections
+        ],
+        markdown=markdown(sections),
     )
-
-
-def stored_sections(index: Index, page: int) -> list[Section]:
-    """The first stands for the page itself, with its title as the heading."""
-    return [
-        Section(section.address if number else "", section.heading, section.blocks)
-        for number, section in enumerate(read_sections(index.text(page)))
-    ]

@@ -53,6 +53,21 @@ def test_a_page_comes_with_its_text_anchors_and_neighbours(demo):
     assert demo.get(found["open"]).status == 200
 
 
+def test_stored_text_keeps_its_structure_and_comes_by_section(tmp_path):
+    steps = "<ol><li>Moor<ul><li>fore</li></ul></li></ol><pre>a &lt;b&gt;\n  c</pre>"
+    times = "<table><tr><td>Port</td><td>High</td></tr><tr><td>Holm</td><td>six</td></tr></table>"
+    files = {"a.html": page("A", f"<h2 id=steps>Steps</h2>{steps}<h2 id=times>Times</h2>{times}")}
+    with serving_site(tmp_path, files) as server:
+        html = server.get("/text", id="a.html").html
+        assert html.select_one("#steps ol > li > ul > li").text.strip() == "fore"
+        assert html.select_one("#steps pre").text == "a <b>\n  c"
+        assert [cell.text.strip() for cell in html.select("#times td")] == ["Port", "High", "Holm", "six"]
+        found = server.get("/api/page", id="a.html", section="times").json
+        assert [section["heading"] for section in found["sections"]] == ["Times"]
+        assert found["markdown"] == "## Times\n\n| Port | High |\n| --- | --- |\n| Holm | six |\n"
+        assert "it has #steps" in server.get("/api/page", id="a.html", section="x").json["error"]
+
+
 @pytest.mark.parametrize(
     ("path", "status", "named"),
     [
