@@ -6,6 +6,7 @@ Addresses meet through *keys*. A key is an address without scheme, user, fragmen
 
 import os
 import re
+import unicodedata
 from functools import lru_cache
 from itertools import zip_longest
 from urllib.parse import quote, unquote
@@ -14,6 +15,10 @@ import ada_url
 
 from crawler.base.limits import MAX_URL_LENGTH
 
+MARKDOWN_NAME = re.compile(r"\.(?:md|markdown)$", re.IGNORECASE)
+
+_FRONT_NOTES = ("readme", "index", "_index")
+_WIKI_HREF = quote("[[")
 _SCHEMES = ("http://", "https://", "file://")
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]{2}")
 _INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|xhtml|shtml|php|aspx?)(?=\?|$)", re.IGNORECASE)
@@ -79,13 +84,30 @@ def file_keys(own: str) -> list[str]:
     """A mirrored file's key, and those of the URLs that it may have been saved from."""
     folder, _, name = own.rpartition("/")
     names = [name]
+    if name.endswith(".gz"):  # as a server stores a page that it sends compressed
+        names.append(name := name[:-3])
     if name.endswith(".html"):  # added by `wget -E`, or left out by a static host
         names.append(name[:-5])
+    elif ending := MARKDOWN_NAME.search(name):  # links may name the page that would be built from it
+        stem = name[: ending.start()]
+        names += [stem, f"{stem}.html", *["index.html"] * (stem.lower() in _FRONT_NOTES)]
     if "@" in name:  # "?" on Windows
         names += [form.replace("@", "?", 1) for form in names]
     if "%" in name:  # escapes that a file name needs, such as "/" in a query
         names += [unquote(form, errors="backslashreplace") for form in names]
     return list(dict.fromkeys(alias for form in names for alias in url_keys(f"{folder}/{form}")))
+
+
+def wiki_name(path: str) -> str:
+    """What `[[this]]` and the path of the note that it means have in common, as one step of a key."""
+    steps = MARKDOWN_NAME.sub("", unicodedata.normalize("NFC", path).strip()).casefold().split("/")
+    return f"[[{'|'.join('-'.join(step.split()) for step in steps if step.strip('.'))}]]"
+
+
+def note_name(path: str) -> str:
+    """What a Markdown file is called, unless its name only says that it stands for its folder."""
+    stem = MARKDOWN_NAME.sub("", path.removesuffix(".gz").rpartition("/")[2])
+    return "" if stem.lower() in _FRONT_NOTES else stem
 
 
 def fallback_keys(target: str) -> list[str]:
@@ -137,7 +159,11 @@ def address_words(page_id: str) -> str:
     """The part of a page's id that says something about it."""
     path = page_id.partition("://")[2] if page_id.startswith(_SCHEMES) else page_id
     path = _INDEX_FILE.sub("", "/" + unquote(path))
-    return " ".join(re.sub(r"\.(?:x?html?|php|aspx?|pdf|txt)\b|\0", " ", path, flags=re.IGNORECASE).split())
+    return " ".join(
+        re.sub(
+            r"\.(?:x?html?|php|aspx?|pdf|txt|md|mht(?:ml)?|gz)\b|\0", " ", path, flags=re.IGNORECASE
+        ).split()
+    )
 
 
 class Place:
@@ -160,7 +186,15 @@ class Place:
         if not self.root:
             return url_keys(key(self.url))
         forms = zip_longest(file_keys(key(self.url)), file_keys(key(self.web)) if self.web else [])
-        return [form for pair in forms for form in pair if form]  # the surest of both come first
+        keys = [form for pair in forms for form in pair if form]  # the surest of both come first
+        return keys + self._wiki_keys() if MARKDOWN_NAME.search(self.url) else keys
+
+    def _wiki_keys(self) -> list[str]:
+        """A note goes by its name in its own folder, and in the whole source by any end of its path."""
+        root = key(self.root)
+        steps = key(self.url).removeprefix(root).split("/")
+        names = [wiki_name("/".join(steps[-count:])) for count in range(1, len(steps) + 1)]
+        return [key(self._folders[0]) + names[0], *(root + name for name in names)]
 
     def with_base(self, href: str) -> "Place":
         """The place from which links start on a page with `<base href>`."""
@@ -191,6 +225,8 @@ def _target(url: str, web: str, root: str, href: str) -> str:
         found = [join(web or (url if not root or href.startswith("file:") else "http://base/"), href)]
     elif href.startswith("/"):
         found = [web and join(web, href), join(root, f".{href}")]
+    elif href.startswith(_WIKI_HREF):
+        found = [join(url, href), join(root, href)]
     else:
         found = [join(url, href)]
         if href.startswith(("..", "?")):  # on the web, climbing stops at the top of the host

@@ -12,7 +12,7 @@ MAX_LINK_TEXT = 200
 SECONDS, SECONDS_PER_MB = 10, 5
 MEMORY_MB, MEMORY_MB_PER_MB = 512, 50
 
-TOO_LARGE = f"larger than {MAX_PAGE_BYTES >> 20} MB ({MAX_PDF_BYTES >> 20} MB for a PDF)"
+TOO_LARGE = f"larger than {MAX_PAGE_BYTES >> 20} MB ({MAX_PDF_BYTES >> 20} MB for a PDF or MHTML)"
 TOO_DEEP = f"nested more than {MAX_NESTING:,} deep"
 TOO_MANY_ATTRIBUTES = f"more than {MAX_ATTRIBUTES:,} attributes on one element"
 TOO_MANY_LINKS = f"more than {MAX_LINKS:,} links"

@@ -10,14 +10,14 @@ from xxhash import xxh3_64_intdigest
 from crawler import urls
 from crawler.base.arrays import digest
 from crawler.base.budget import spent_on
-from crawler.base.decoding import decode
 from crawler.base.errors import Refused
-from crawler.base.limits import MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TOO_LONG
+from crawler.base.limits import CUT_SHORT, MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TOO_LONG
 from crawler.base.version import EXTRACTOR_VERSION
 from crawler.extract import dates, genres
+from crawler.extract.conversion import as_html
 from crawler.extract.marks import plain_lines
 from crawler.extract.markup import Markup
-from crawler.extract.media import Media, read_text
+from crawler.extract.media import PAGES, Media, read_text
 from crawler.extract.outline import MAX_TITLE, Landmark, Outline, Written
 from crawler.extract.selection import WHOLE_PAGE, Selection
 from crawler.extract.tags import BLOCK_BREAK
@@ -43,6 +43,7 @@ class Capture:
     robots: str = ""  # the X-Robots-Tag header
     language: str = ""  # the Content-Language header
     refresh: str = ""  # the Refresh header
+    is_cut: bool = False  # whether the body lacks its end
     selection: Selection = WHOLE_PAGE
 
     def checksum(self) -> int:
@@ -56,7 +57,7 @@ def read(capture: Capture) -> tuple[Record, list[str]]:
 
     Never raises for a bad page: the record says why it was skipped. A mirrored file gives no hrefs.
     """
-    record = blank(capture.id, capture.place, Kind.FILE)
+    record = blank(capture.id, capture.place, Kind.FILE, CUT_SHORT if capture.is_cut else "")
     record.checksum = capture.checksum()
     robots = _robots_header(capture.robots)
     follow: list[str] = []
@@ -65,7 +66,7 @@ def read(capture: Capture) -> tuple[Record, list[str]]:
             raise Refused(URL_TOO_LONG)
         capture.media.check_size(len(capture.body))
         with spent_on(capture.id, len(capture.body)):
-            if capture.media is Media.HTML:
+            if capture.media in PAGES:
                 follow = _read_page(capture, record, robots)
             elif capture.media is not Media.OTHER:
                 _read_document(capture, record)
@@ -97,7 +98,8 @@ def redirect(page_id: str, place: Place, href: str) -> Record:
 
 
 def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
-    html = decode(capture.body, capture.content_type)
+    html, saved_from, is_cut = as_html(capture.media, capture.body, capture.content_type, capture.id)
+    record.reason = CUT_SHORT if is_cut else record.reason
     if capture.refresh:
         html = f'<meta http-equiv="refresh" content="{escape(capture.refresh)}">{html}'
     if not html or html.isspace():
@@ -106,11 +108,11 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     head = markup.head
     robots |= head.robots
     place = capture.place
-    if place.root and (web := _web_address(place, head.canonical, html)):
+    if place.root and (web := saved_from or _web_address(place, head.canonical, html)):
         place = Place(place.url, web, place.root)
         record.keys = list(dict.fromkeys(record.keys + place.keys()))
-    if head.base:
-        place = place.with_base(head.base)
+    for base in filter(None, (saved_from, head.base)):
+        place = place.with_base(base)
 
     page_flags = NOFOLLOW if robots & {"nofollow", "none"} else 0
     record.kind, record.language = Kind.PAGE, head.language
@@ -159,7 +161,7 @@ def _describe(record: Record, markup: Markup, html: str) -> None:
 
 
 def _empty(record: Record, kind: Kind) -> None:
-    record.kind, record.margins = kind, []
+    record.kind, record.reason, record.margins = kind, "", []
     record.title = record.heading = record.text = record.fragments = ""
 
 

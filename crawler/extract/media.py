@@ -6,6 +6,7 @@ from enum import Enum
 from crawler.base.decoding import decode
 from crawler.base.errors import Refused
 from crawler.base.limits import MAX_PAGE_BYTES, MAX_PDF_BYTES, TOO_LARGE
+from crawler.urls import MARKDOWN_NAME
 
 HEAD_BYTES = 4096  # enough for `sniff`
 
@@ -25,12 +26,17 @@ _ASSET_NAME = re.compile(
 _PDF_START = 1029  # PDFium looks this far for the mark, since servers and scripts put junk before it
 _PDF_FIRST = re.compile(rb"[\s\0\xef\xbb\xbf]*%PDF-")
 _PDF_NAME = re.compile(r"\.pdf\b(?!\.| text/html)|application/pdf", re.IGNORECASE)
-_TEXT_NAME = re.compile(r"\.(?:txt|text|md|markdown|rst)$", re.IGNORECASE)
+_TEXT_NAME = re.compile(r"\.(?:txt|text|rst)$", re.IGNORECASE)
+_MHTML_NAME = re.compile(r"\.mht(?:ml)?$", re.IGNORECASE)
+_MIME_HEADER = re.compile(rb"^content-type:", re.IGNORECASE | re.MULTILINE)
+_SAVED_BY_A_BROWSER = re.compile(rb"From: .?Saved by ")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
 class Media(Enum):
     HTML = "html"
+    MARKDOWN = "markdown"
+    MHTML = "mhtml"
     PDF = "pdf"
     TEXT = "text"
     OTHER = "other"
@@ -38,19 +44,24 @@ class Media(Enum):
     @property
     def limit(self) -> int:
         """The most bytes that are read of such a file."""
-        return MAX_PDF_BYTES if self is Media.PDF else MAX_PAGE_BYTES
+        return MAX_PDF_BYTES if self in (Media.PDF, Media.MHTML) else MAX_PAGE_BYTES
 
     def check_size(self, size: int) -> None:
         if size > self.limit:
             raise Refused(TOO_LARGE)
 
 
+PAGES = frozenset({Media.HTML, Media.MARKDOWN, Media.MHTML})  # the others count only if a link leads to them
+
+
 def sniff(head: bytes, name: str, content_type: str | None = None) -> Media:
     """What the file called `name`, which starts with `head`, holds."""
-    head = head[:HEAD_BYTES]
+    head, name = head[:HEAD_BYTES], name.removesuffix(".gz")
     declared = (content_type or "").partition(";")[0].strip().lower()
     if b"%PDF-" in head[:_PDF_START] and (_PDF_FIRST.match(head) or _PDF_NAME.search(f"{name} {declared}")):
         return Media.PDF
+    if _SAVED_BY_A_BROWSER.match(head) or (_MHTML_NAME.search(name) and _MIME_HEADER.search(head)):
+        return Media.MHTML
     named_html = declared in ("text/html", "application/xhtml+xml") or (
         not declared and _HTML_NAME.search(name)
     )
@@ -70,6 +81,8 @@ def sniff(head: bytes, name: str, content_type: str | None = None) -> Media:
         "application/octet-stream",
     ):
         return Media.OTHER
+    if declared == "text/markdown" or MARKDOWN_NAME.search(name):
+        return Media.MARKDOWN
     if declared.startswith("text/") or _TEXT_NAME.search(name):
         return Media.TEXT
     # A server's warning may come before the page, and a long comment may hide its start.

@@ -14,8 +14,11 @@ from crawler import urls
 from crawler.base.arrays import batches
 from crawler.base.errors import InlinkError, Refused
 from crawler.extract import content
-from crawler.extract.media import HEAD_BYTES, Media, sniff
-from crawler.sources.source import WARC_NAME, CrawlJob, Originals, Source
+from crawler.extract.media import HEAD_BYTES, PAGES, Media, sniff
+from crawler.sources.bodies import decode_body
+from crawler.sources.mirror import Mirror
+from crawler.sources.source import WARC_NAME, ZIM_NAME, CrawlJob
+from crawler.sources.twins import with_twins
 from crawler.sources.walk import UNREADABLE, Entry, display_name, is_httrack_project, walk
 from crawler.store.reading import Reading, is_path
 from crawler.store.records import Kind, Record, Skip
@@ -26,17 +29,10 @@ _COST_OF_A_FILE = 4096  # in bytes: opening and recording a file takes as long a
 _READ_AHEAD = 32  # files
 _PREFETCH_BYTES = 2**18  # of each
 _FRONT_PAGES = "index.html index.htm index.php INDEX.HTML INDEX.HTM default.htm default.html".split()
+_OTHER_FRONT_PAGES = "index.html.gz README.md readme.md Readme.md index.md Home.md".split()
 
 
-class Folder(Source):
-    originals = Originals.FILES
-    ids_are_paths = True
-    own_options = frozenset({"base_url"})
-
-    @property
-    def address(self) -> str:
-        return self.options.base_url or self.root_url
-
+class Folder(Mirror):
     def read(self, job: CrawlJob, previous: Mapping[str, StoredRecord]) -> Reading:
         root = Path(self.location)
         reading = Reading()
@@ -44,7 +40,7 @@ class Folder(Source):
         archives: list[Path] = []
         unreadable: list[str] = []
         tops = set()
-        for entry in walk(root, job.options, job.index):
+        for entry in with_twins(list(walk(root, job.options, job.index))):
             page_id = display_name(entry.path)
             tops.add(entry.path[: entry.path.find("/") + 1])
             if entry.skip == UNREADABLE:
@@ -58,8 +54,8 @@ class Folder(Source):
             else:
                 changed.append(entry)
             if entry.skip:
-                reading.unseen += self._key_prefixes(entry.path)
-        reading.scopes = [prefix for top in sorted(tops | {""}) for prefix in self._key_prefixes(top)]
+                reading.unseen += self.key_prefixes(entry.path)
+        reading.scopes = [prefix for top in sorted(tops | {""}) for prefix in self.key_prefixes(top)]
         known = {page_id: old for page_id, old in previous.items() if page_id not in reading.records}
         if unreadable and not all(map(is_path, previous)):  # which captures it held is not known
             raise InlinkError(f"{root / unreadable[0]} {UNREADABLE}; check its permissions")
@@ -109,29 +105,11 @@ class Folder(Source):
             unreadable += failed
         return unreadable
 
-    @property
-    def root_url(self) -> str:
-        return Path(self.location).as_uri().removesuffix("/") + "/"
-
-    def _key_prefixes(self, path: str) -> list[str]:
-        place = self.place_of(urls.escape_path(path), self.root_url)
-        return [urls.key(url) for url in (place.url, place.web) if url]
-
-    def place_of(self, location: str, root_url: str) -> Place:
-        top, slash, rest = location.partition("/")
-        if self.options.base_url:
-            web = self.options.base_url + location
-        elif slash and (host := urls.host_of_folder(top)):
-            web = f"http://{host}/{rest}"
-        elif host := urls.host_of_folder(os.path.basename(self.location)):
-            web = f"http://{host}/{location}"
-        else:
-            web = ""
-        return Place(root_url + location, web, root_url)
-
 
 def front_pages(ids: Collection[str]) -> list[str]:
-    return [name for name in _FRONT_PAGES if name in ids]
+    return [name for name in _FRONT_PAGES if name in ids] or [
+        name for name in _OTHER_FRONT_PAGES if name in ids
+    ]
 
 
 def _keep_unreadable(reading: Reading, previous: Mapping[str, StoredRecord], unreadable: list[str]) -> None:
@@ -199,16 +177,21 @@ def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum
     """The file's record, or None if it still has this checksum."""
     if entry.real:
         return content.redirect(page_id, place, place.root + urls.escape_path(entry.real))
-    with open(os.path.join(batch.folder.location, entry.path), "rb", buffering=0) as file:
-        head = file.read(HEAD_BYTES)
-        media = sniff(head, entry.path)
-        if media is Media.OTHER or (media is not Media.HTML and not batch.documents and not checksum):
-            return content.blank(page_id, place, Kind.FILE if media is Media.OTHER else Kind.UNREAD)
-        try:
+    try:
+        with open(os.path.join(batch.folder.location, entry.path), "rb", buffering=0) as file:
+            head = file.read(HEAD_BYTES)
+            media = sniff(decode_body(head, "gzip", HEAD_BYTES).data, entry.path)
+            if media is Media.OTHER:
+                reason = "ZIM file (name it as a source to read it)" if ZIM_NAME.search(entry.path) else ""
+                return content.blank(page_id, place, Kind.FILE, reason)
+            if media not in PAGES and not batch.documents and not checksum:
+                return content.blank(page_id, place, Kind.UNREAD)
             media.check_size(os.fstat(file.fileno()).st_size)
-        except Refused as refusal:
-            return content.skipped(page_id, place, str(refusal))
-        body = head + file.readall()
+            body, ended = decode_body(head + file.readall(), "gzip", media.limit + 1)
+    except Refused as refusal:
+        return content.skipped(page_id, place, str(refusal))
     own_page = entry.path == "index.html" and is_httrack_project(Path(batch.folder.location))
-    capture = content.Capture(page_id, place, media, body, robots="noindex" if own_page else "")
+    capture = content.Capture(
+        page_id, place, media, body, robots="noindex" if own_page else "", is_cut=not ended
+    )
     return None if checksum and checksum == capture.checksum() else content.read(capture)[0]

@@ -9,7 +9,7 @@ from crawler import urls
 from crawler.base.errors import InlinkError
 from crawler.sources.info import SourceInfo
 from crawler.sources.locations import is_url
-from crawler.sources.source import WARC_NAME, CrawlOptions, Source
+from crawler.sources.source import WARC_NAME, ZIM_NAME, CrawlOptions, Source
 from crawler.sources.walk import is_index
 
 
@@ -23,7 +23,10 @@ class SourceKind(NamedTuple):
 KINDS = {
     "folder": SourceKind("a folder", os.path.isdir, "crawler.sources.folder:Folder"),
     "site": SourceKind("a URL", is_url, "crawler.sources.live:LiveSite"),
-    "warc": SourceKind("a WARC file (.warc, .warc.gz)", WARC_NAME.search, "crawler.sources.warc:WarcFile"),
+    "warc": SourceKind(
+        "a WARC file (.warc, .warc.gz, .wacz)", WARC_NAME.search, "crawler.sources.warc:WarcFile"
+    ),
+    "zim": SourceKind("a ZIM file", ZIM_NAME.search, "crawler.sources.zim:ZimFile"),
 }
 
 

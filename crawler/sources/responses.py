@@ -1,21 +1,21 @@
 """From an HTTP response to a `Record`, whether it comes from a server or from a WARC file."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from crawler import urls
 from crawler.base.errors import Refused
-from crawler.base.limits import CUT_SHORT
 from crawler.extract import content
 from crawler.extract.media import HEAD_BYTES, Media, sniff
-from crawler.sources.bodies import decode_body
+from crawler.sources.bodies import Body, decode_body
 from crawler.sources.walk import display_name
-from crawler.store.records import Kind, Record
+from crawler.store.records import Record
 from crawler.urls import Place
 
 PIECE_BYTES = 2**17  # in which to read a body
 MALFORMED = "malformed reply"
 
 _PEEK_BYTES = 4 * HEAD_BYTES  # as sent: enough to decode a head from
+_READABLE = frozenset(Media) - {Media.OTHER}
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WHOLE = (200, 201, 202, 203)
 _ABOUT_THE_PAGE = ("x-robots-tag", "content-language", "refresh")
@@ -56,7 +56,7 @@ class Response:
         location = self.status in _REDIRECTS and self.header("location")
         return urls.join(self.url, location) if location else None
 
-    def take(self, piece: bytes, wanted: Collection[Media] = (Media.HTML, Media.PDF, Media.TEXT)) -> bool:
+    def take(self, piece: bytes, wanted: Collection[Media] = _READABLE) -> bool:
         """Add a piece of the body as sent, and say whether the rest is worth reading."""
         self.raw += piece
         try:
@@ -82,37 +82,44 @@ class Response:
     @property
     def media(self) -> Media:
         if self._media is None:
-            head = decode_body(bytes(self.raw), self.codings, HEAD_BYTES).data
+            head = self._decoded(HEAD_BYTES).data
             self._media = sniff(head, self.url.partition("?")[0], self.header("content-type"))
         return self._media
 
+    def _decoded(self, size: int) -> Body:
+        """A page that is stored gzipped is often sent so without a word."""
+        return decode_body(bytes(self.raw), f"gzip {self.codings}", size)
+
     def capture(self) -> content.Capture:
         """The decoded body. Raises `Refused` if it is too large or damaged."""
-        body = b""
+        body, ended = b"", True
         if self.media is not Media.OTHER:
             self.media.check_size(self._size)
-            body, ended = decode_body(bytes(self.raw), self.codings, self.media.limit + 1)
-            self.is_cut |= not ended
-        content_type, language = self.header("content-type") or None, self.header("content-language")
-        refresh = self.header("refresh")
-        media = Media.HTML if refresh and not self.raw else self.media
+            body, ended = self._decoded(self.media.limit + 1)
         return content.Capture(
-            self.url, Place(self.url), media, body, content_type, self.robots, language, refresh
+            self.url,
+            Place(self.url),
+            Media.HTML if self.header("refresh") and not self.raw else self.media,
+            body,
+            self.header("content-type") or None,
+            self.robots,
+            self.header("content-language"),
+            self.header("refresh"),
+            is_cut=bool(body) and (self.is_cut or not ended),
         )
 
-    def record(self) -> tuple[Record, list[str]]:
+    def record(
+        self, amend: Callable[[content.Capture], content.Capture] = lambda same: same
+    ) -> tuple[Record, list[str]]:
         """As `content.read`, for any status."""
         if destination := self.destination:
             return content.redirect(self.url, Place(self.url), destination), [destination]
         if not self.ok:
             return skipped_url(self.url, self.reason), []
         try:
-            record, follow = content.read(self.capture())
+            return content.read(amend(self.capture()))
         except Refused as refusal:
             return skipped_url(self.url, str(refusal)), []
-        if self.is_cut and record.kind <= Kind.DOCUMENT:
-            record.reason = CUT_SHORT
-        return record, follow
 
 
 def skipped_url(url: str, reason: str) -> Record:

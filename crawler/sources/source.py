@@ -16,7 +16,8 @@ if TYPE_CHECKING:  # a search loads this module, and needs no process pool
     from crawler.base.workers import Workers
 
 EXCLUDED = "excluded"
-WARC_NAME = re.compile(r"\.warc(?:\.gz)?$", re.IGNORECASE)
+WARC_NAME = re.compile(r"\.(?:warc(?:\.gz)?|wacz)$", re.IGNORECASE)
+ZIM_NAME = re.compile(r"\.zim$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from urllib.parse import quote, unquote
 from crawler.base.arrays import best
 from crawler.base.decoding import decode, encoding_of
 from crawler.base.limits import MAX_PAGE_BYTES
-from crawler.extract.media import HEAD_BYTES, Media, sniff
+from crawler.extract.media import Media
 from crawler.urls import Place, is_absolute, without_saved_query
 from indexer.read.index import Index
 from search.web.addresses import Addresses
 from search.web.files import File, Files
 from search.web.relink import RelinkedPage, relink_css
 from search.web.sandbox import PDF, Content
+from search.web.unpacking import unpacked
 
 _PAGES_SURVEYED = 200
 _STUBS_FOLLOWED = 8
@@ -94,8 +95,8 @@ class Mirror:
         stream = file.open()
         if not stream:
             return None
-        media, content_type = sniff(stream.read(HEAD_BYTES), file.path), _named_type(file.location)
-        stream.seek(0)
+        stream, media = unpacked(stream, file.path, is_asset=not is_page)
+        content_type = _named_type(file.location if is_page else file.location.removesuffix(".gz"))
         if media is Media.PDF:
             return Content(stream, PDF)
         is_text = is_page and media is Media.TEXT
@@ -155,13 +156,16 @@ class Mirror:
                 return
             self._surveyed = True
             for page in best(self._index.ranks.pagerank, _PAGES_SURVEYED).tolist():
-                self._look_through(self._files.by_id.get(self._index.ids[page]), is_page=True)
+                self._look_through(self._file_of(page), is_page=True)
             seen: set[File] = set()
             while new := self._assets.copy() - seen:
                 seen |= new
                 for file in new:
                     if _named_type(file.location) == "text/css":
                         self._look_through(self._files.behind(file), is_page=False)
+
+    def _file_of(self, page: int) -> File | None:
+        return self._files.at(quote(self._index.source(page).prefix) + self._index.location(page))
 
     def _look_through(self, file: File | None, is_page: bool) -> None:
         content = file and self._read(file, is_page)

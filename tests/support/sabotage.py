@@ -5,7 +5,7 @@ from helpers import page, write_site
 _SITECUSTOMIZE = """
 import os, re, signal, time
 from crawler.base import limits
-from crawler.extract import content
+from crawler.extract import conversion
 
 limits.SECONDS, limits.MEMORY_MB = 0.3, 50
 
@@ -28,12 +28,12 @@ FAULTS = {
     b"unlucky": die_once,
 }
 
-def decode(body, content_type, sound=content.decode):
+def decode(body, content_type, sound=conversion.decode):
     if mark := re.search(rb"FAULT (\\w+)", body):
         FAULTS[mark[1]]()
     return sound(body, content_type)
 
-content.decode = decode
+conversion.decode = decode
 """
 
 

@@ -12,7 +12,7 @@ from crawler.base.arrays import digest
 from crawler.base.errors import Refused
 from crawler.base.limits import CUT_SHORT
 from crawler.extract import content
-from crawler.extract.media import Media
+from crawler.extract.media import PAGES
 from crawler.sources.live import logins
 from crawler.sources.live.fetching import Fetcher
 from crawler.sources.live.journal import Journal
@@ -106,7 +106,7 @@ class Visitor:
         return Visit(old.kind, follow, Stamp.parse(old.stamp).likeness, old)
 
     async def _fetch(self, url: str, old: StoredRecord | None, included: bool, is_start: bool) -> Record:
-        take = Response.take if included else partial(Response.take, wanted=[Media.HTML])
+        take = Response.take if included else partial(Response.take, wanted=PAGES)
         stamp = Stamp.parse(old.stamp if old else "")
         response = await self.fetcher.get(url, take, stamp.conditions)
         if old and response.status == 304:

@@ -7,46 +7,54 @@ from crawler.base.arrays import Array, changes, find, offsets
 from crawler.sources.warc.listing import Flaw, Listing, Worth
 
 _NAMES = ("record_id", "payload", "url_and_date", "named_url")  # the surest first
-LOST = -1  # in place of the file of an original that is in none
+NOWHERE = -1  # in place of the file of a record that is in none
+_RENDERED_WITHIN = 3600 * 10**6  # microseconds: an older rendering belongs to an earlier crawl
 
 
 def choose_captures(listings: list[Listing]) -> dict[str, Array]:
     """Columns with a row for each URL, in the order in which the bodies lie in the files.
 
-    "file" and "row" find the capture in its listing, and "own_offset" in its file. "body_file" and "offset"
-    find the record with its body, which for a revisit is its original.
+    "row" finds the capture in its listing. Each of "own", "body", "title" and "text" is a record, found by
+    its "_file" and "_offset": the capture, its body (for a revisit, its original), and what a browser showed.
     """
+    tables = [ArrayFile(listing.table) for listing in listings]
 
-    def column(name: str) -> Array:  # copied, since there may be more files than can be open at once
-        return np.concatenate([ArrayFile(listing.table)[name].copy() for listing in listings])
+    def column(name: str) -> Array:
+        return np.concatenate([table[name] for table in tables])
 
-    starts = offsets([len(ArrayFile(listing.table)["url"]) for listing in listings])
+    starts = offsets([len(table["url"]) for table in tables])
     url, date, worth, flaw = column("url"), column("date"), column("worth"), column("flaw")
     body = np.arange(len(url))
     originals = np.flatnonzero(column("has_body"))
-    originals = originals[np.argsort(date[originals], kind="stable")[::-1]]  # the newest first
     for name in _NAMES:
         if len(revisits := np.flatnonzero(worth == Worth.REVISIT)):
             names = column(name)
-            ordered = originals[np.argsort(names[originals], kind="stable")]
-            places = find(names[ordered], names[revisits])
-            known = (places >= 0) & (names[revisits] != 0)
-            body[revisits[known]] = ordered[places[known]]
+            found = _newest(originals, names, date, names[revisits])
+            known = (found != NOWHERE) & (names[revisits] != 0)
+            body[revisits[known]] = found[known]
             worth = worth[body]
 
     best_first = np.lexsort((date, worth, flaw == Flaw.NONE, url))[::-1]  # of equals, the later in the files
-    chosen = best_first[changes(url[best_first])]
-    chosen = chosen[np.argsort(body[chosen], kind="stable")]
-    body = body[chosen]
-    file, body_file = (starts.searchsorted(rows, "right") - 1 for rows in (chosen, body))
-    checksum, offset = column("checksum") + flaw, column("offset")
-    return {
-        "file": file,
-        "row": chosen - starts[file],
-        "body_file": np.where(worth[chosen] == Worth.REVISIT, LOST, body_file),
-        "offset": offset[body],
-        "own_offset": offset[chosen],
-        "flaw": flaw[chosen],
-        "size": column("size")[body].astype(np.int64),
-        "checksum": checksum[chosen] ^ np.where(body == chosen, np.uint64(0), checksum[body]),
-    }
+    best_first = best_first[flaw[best_first] < Flaw.TITLE]
+    own = best_first[changes(url[best_first])]
+    own = own[np.argsort(body[own], kind="stable")]
+    records = {"own": own, "body": np.where(worth[own] == Worth.REVISIT, NOWHERE, body[own])}
+    for part, kind in ("title", Flaw.TITLE), ("text", Flaw.TEXT):
+        found = _newest(np.flatnonzero(flaw == kind), url, date, url[own])
+        is_stale = (date[found] > 0) & (date[found] + _RENDERED_WITHIN < date[own])
+        records[part] = np.where(is_stale, NOWHERE, found)
+
+    offset, checksum = column("offset"), column("checksum")
+    chosen = {"flaw": flaw[own], "size": column("size")[body[own]].astype(np.int64), "checksum": flaw[own]}
+    for part, rows in records.items():
+        chosen[f"{part}_file"] = starts.searchsorted(rows, "right") - 1  # which leaves NOWHERE as it is
+        chosen[f"{part}_offset"] = offset[rows]
+        chosen["checksum"] = chosen["checksum"] * np.uint64(3) + checksum[rows] * (rows != NOWHERE)
+    return chosen | {"row": own - starts[chosen["own_file"]]}
+
+
+def _newest(rows: Array, names: Array, date: Array, wanted: Array) -> Array:
+    """For each wanted name, the newest of these rows that has it, or `NOWHERE`."""
+    rows = rows[np.argsort(date[rows], kind="stable")[::-1]]
+    rows = rows[np.argsort(names[rows], kind="stable")]
+    return np.append(rows, NOWHERE)[find(names[rows], wanted)]

@@ -18,6 +18,7 @@ from crawler.base.arrays import digest
 from crawler.sources.responses import Response, glob_path
 from crawler.sources.source import CrawlOptions
 from crawler.sources.warc.archive import Archive, NeedsCopy, field, pieces_of, response_of
+from crawler.sources.warc.rendered import RENDERING
 from crawler.sources.warc.requests import Requests
 from crawler.store.records import GONE
 
@@ -45,6 +46,8 @@ class Flaw(IntEnum):
     NONE = 0
     NOT_GET = 1
     CONTINUATION = 2
+    TITLE = 3  # it is the title that a browser showed for the URL
+    TEXT = 4  # or the text
 
 
 class Row(NamedTuple):
@@ -105,14 +108,13 @@ def _list(archive: Archive, task: ListingTask) -> Listing:
 
 def _examine(options: CrawlOptions, requests: Requests, record: WarcRecord) -> tuple[Response, Row] | None:
     header = partial(field, record)
-    url = record.record_type in _CAPTURES and urls.normalise(header("WARC-Target-URI"))
-    is_continuation = record.record_type == WarcRecordType.continuation
+    url, flaw = _target(record) if record.record_type in _CAPTURES else (None, Flaw.NONE)
     response = None
     if record.record_type == WarcRecordType.request:
         requests.add_request(record)
     elif url and url.startswith("http"):
         segment = f"{url}#segment={header('WARC-Segment-Number')}"
-        response = Response(segment, 0, []) if is_continuation else response_of(record, url)
+        response = Response(segment, 0, []) if flaw is Flaw.CONTINUATION else response_of(record, url)
     checksum = xxh3_64()
     for piece in pieces_of(record):
         checksum.update(piece)
@@ -131,8 +133,8 @@ def _examine(options: CrawlOptions, requests: Requests, record: WarcRecord) -> t
         digest(url),
         _date(header("WARC-Date")),
         worth,
-        Flaw.CONTINUATION if is_continuation else Flaw.NONE,
-        response.ok and worth > Worth.FAILURE,
+        flaw,
+        response.ok and worth > Worth.FAILURE and not flaw,
         min(record.content_length, _MAX_COST),
         checksum.intdigest(),
         _name(record_id),
@@ -140,6 +142,14 @@ def _examine(options: CrawlOptions, requests: Requests, record: WarcRecord) -> t
         _name(named_url and f"{named_url} {date}"),
         _name("" if worth is Worth.REVISIT and date else named_url),  # no other date's capture will do
     )
+
+
+def _target(record: WarcRecord) -> tuple[str | None, Flaw]:
+    uri = field(record, "WARC-Target-URI")
+    if rendering := RENDERING.match(uri):
+        return urls.normalise(rendering[2]), Flaw.TITLE if rendering[1] == "title" else Flaw.TEXT
+    is_continuation = record.record_type == WarcRecordType.continuation
+    return urls.normalise(uri), Flaw.CONTINUATION if is_continuation else Flaw.NONE
 
 
 def _name(text: str) -> int:

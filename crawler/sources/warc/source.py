@@ -1,6 +1,7 @@
 """Reads WARC files, and on a refresh only what has changed."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from crawler.sources.walk import display_name
 from crawler.sources.warc.choice import choose_captures
 from crawler.sources.warc.listing import Listing, ListingTask, list_captures
 from crawler.sources.warc.parsing import Batch, parse_batch, stamp_of
+from crawler.sources.warc.wacz import Contents, unpack
 from crawler.store.reading import Reading
 from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
 
@@ -43,7 +45,7 @@ def read_archives(
         reading.records = dict(previous)
     else:
         _read_files(files, job, previous, reading, is_wanted)
-        for url in reading.records.keys() & reading.entries:
+        for url in reading.entries:
             first = reading.records[url]
             reading.records[url] = first._replace(stamp=first.stamp + state)
     reading.warnings = [
@@ -67,9 +69,10 @@ def _read_files(
     reading: Reading,
     is_wanted: Callable[[str], bool] | None,
 ) -> None:
-    tasks = [ListingTask(file, job.options, job.scratch) for file in files]
+    contents = _unpacked(files, job)
+    tasks = [ListingTask(warc, job.options, job.scratch) for file in files for warc in contents[file].warcs]
     listings = list(job.workers.map("listing WARC files", list_captures, tasks))
-    reading.entries = [listing.first_page for listing in listings if listing.first_page][:1]
+    starts = [*(contents[file].seed for file in files), *(listing.first_page for listing in listings)]
     chosen = choose_captures(listings)
     if is_wanted:
         chosen = _only_wanted(chosen, listings, is_wanted)
@@ -77,17 +80,28 @@ def _read_files(
         chosen = _keep_unchanged(chosen, previous.values(), reading)
     shards = list(_parse(chosen, listings, job))
     # Damage is a record of its own, so that a refresh can warn again without opening the file.
-    if damaged := [file for file, listing in zip(files, listings, strict=True) if listing.damaged]:
+    broken = {task.warc for task, listing in zip(tasks, listings, strict=True) if listing.damaged}
+    if damaged := [file for file in files if contents[file].damaged or broken & {*contents[file].warcs}]:
         shards.append(write_shard(job.scratch, (skipped_url(file.as_uri(), _DAMAGED) for file in damaged)))
     for path in shards:
         reading.records.update((record.id, record) for record in Shard(path).records())
+    reading.entries = [url for url in starts if url in reading.records][:1]
+
+
+def _unpacked(files: list[Path], job: CrawlJob) -> dict[Path, Contents]:
+    contents = {file: Contents([file]) for file in files}
+    if packed := [file for file in files if file.suffix.lower() == ".wacz"]:
+        contents |= zip(
+            packed, job.workers.map("unpacking", partial(unpack, job.scratch), packed), strict=True
+        )
+    return contents
 
 
 def _only_wanted(
     chosen: dict[str, Array], listings: list[Listing], is_wanted: Callable[[str], bool]
 ) -> dict[str, Array]:
     verdicts = [list(map(is_wanted, ArrayFile(listing.table).strings("urls"))) for listing in listings]
-    places = zip(chosen["file"].tolist(), chosen["row"].tolist(), strict=True)
+    places = zip(chosen["own_file"].tolist(), chosen["row"].tolist(), strict=True)
     wanted = np.array([verdicts[file][row] for file, row in places], np.bool_)
     return {name: column[wanted] for name, column in chosen.items()}
 

@@ -80,6 +80,7 @@ def test_a_pdf_that_pdfium_can_read_is_indexed(crawl, spoil):
 def test_workers_that_start_afresh_build_the_same_index(tmp_path, monkeypatch):
     """So they do on Windows and macOS."""
     site = write_site(tmp_path / "site", GOOD)
+    time.sleep(0.06)  # the times of a file that was written this very moment are not stored
     search.build(site, "forked", processes=2)
     monkeypatch.setattr(workers, "Supervisor", lambda forks: supervisor.Supervisor())
     search.build(site, "spawned", processes=2)
