@@ -34,6 +34,7 @@ _HEADING = re.compile(r"<h([1-6])((?: [^<>]*)?)>(.{0,2000}?)(?:\s*\{#([\w.:-]+)\
 _OPENING_TITLE = re.compile(r"<h([1-6])[ >]")
 _TAG = re.compile(r"<[^<>]*>")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|\n]+?)\\?(?:\|[^\[\]\n]*)?\]\](?!\()")
+_CALLOUT = re.compile(r"(?<=<blockquote>\n<p>)\[![\w-]+\][+-]?")  # says how to draw the quotation
 _HREF = re.compile(r'(?<=<a href=")[^"]*')
 _ATTACHMENT = re.compile(r"\.(?:pdf|html?|txt|png|jpe?g|gif|svg|webp|mp[34])$", re.IGNORECASE)
 
@@ -43,6 +44,7 @@ def to_html(text: str, path: str) -> str:
     fields, text = _split_front_matter(text.replace("\r\n", "\n").replace("\r", "\n"))
     wiki_names = set(_WIKI_LINK.findall(text))
     body = pyromark.html(text, options=_SYNTAX | Options.ENABLE_WIKILINKS if wiki_names else _SYNTAX)
+    body = _CALLOUT.sub("", body)
     if wiki_names:
         body = _HREF.sub(lambda href: _wiki_href(href[0], wiki_names), body)
     first = _OPENING_TITLE.search(body)

@@ -11,6 +11,8 @@ from crawler.urls import MARKDOWN_NAME
 HEAD_BYTES = 4096  # enough for `sniff`
 
 _BINARY = re.compile(rb"[\x00-\x06\x0e-\x19]")
+_STRAY_BYTES = 8  # of those, that a text may have
+_VAGUE_TYPES = ("", "text/plain", "application/octet-stream")
 _PROLOGUE = re.compile(r"(?:\s+|<\?xml[^>]*>|<!--.*?-->)*+", re.DOTALL)
 _HTML_START = re.compile(
     r"<(?:!doctype\s+html|html|head|body|title|meta|link|base|script|style|div|p|a|b|br|h[1-6]|table|center"
@@ -68,21 +70,18 @@ def sniff(head: bytes, name: str, content_type: str | None = None) -> Media:
     wide = head.startswith((b"\xff\xfe", b"\xfe\xff"))
     if named_html and (wide or head.lstrip()[:1] == b"<" or not _BINARY.search(head)):
         return Media.HTML
+    is_markdown = declared == "text/markdown" or (declared in _VAGUE_TYPES and MARKDOWN_NAME.search(name))
+    if is_markdown and (wide or len(_BINARY.findall(head)) <= _STRAY_BYTES):
+        # A mirror of a code host has the rendered page under the file's name.
+        return Media.HTML if _HTML_DOCUMENT.match(decode(head)) else Media.MARKDOWN
     if not head or (not wide and _BINARY.search(head)):
         return Media.OTHER
     text = decode(head)
     start = prologue.end() if (prologue := _PROLOGUE.match(text)) else 0
     if _HTML_DOCUMENT.match(text[start:]) and declared != "text/plain":
         return Media.HTML
-    if _ASSET_NAME.search(name) or declared not in (
-        "",
-        "text/plain",
-        "text/markdown",
-        "application/octet-stream",
-    ):
+    if _ASSET_NAME.search(name) or declared not in _VAGUE_TYPES:
         return Media.OTHER
-    if declared == "text/markdown" or MARKDOWN_NAME.search(name):
-        return Media.MARKDOWN
     if declared.startswith("text/") or _TEXT_NAME.search(name):
         return Media.TEXT
     # A server's warning may come before the page, and a long comment may hide its start.

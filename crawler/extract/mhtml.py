@@ -1,10 +1,13 @@
 """Opens the single file in which a browser saves a page with its pictures (RFC 2557)."""
 
 import email
+import re
 from email.message import Message
 from typing import NamedTuple
 
 from crawler.base.errors import Refused
+
+_SOFT_BREAK = re.compile(rb"=(?:[ \t]++\r?\n|\r(?!\n))")  # as an editor may leave one
 
 
 class Part(NamedTuple):
@@ -20,7 +23,8 @@ class SavedPage(NamedTuple):
 
 
 def unpack(data: bytes) -> SavedPage:
-    message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    data = _SOFT_BREAK.sub(b"=\r\n", data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    message = email.message_from_bytes(data)
     leaves = [each for each in message.walk() if not each.is_multipart()]
     pages = [each for each in leaves if each.get_content_type() in ("text/html", "application/xhtml+xml")]
     if not pages:

@@ -26,6 +26,8 @@ from crawler.urls import Place
         ("[![badge](b.svg)](ci)\n\nTide `tables`\n===\n", "Tide tables"),
         ("## Not the title\n", "Spring tides"),
         ("---\n\n---\n", "Spring tides"),
+        ("<!-- \0 -->\n> [!tip]-", "Spring tides"),
+        ("<!DOCTYPE html><title>Rendered</title>", "Rendered"),
     ],
 )
 def test_the_title_is_the_front_matters_the_headings_or_the_files(crawl, text, title):
