@@ -1,4 +1,6 @@
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -11,6 +13,10 @@ OFFLINE = [
     "--disable-sync",
     "--disable-quic",
 ]
+AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
+SERIOUS = """axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations
+  .filter(({ impact }) => impact === "serious" || impact === "critical")
+  .map(({ id, nodes }) => `${id}: ${nodes[0].html}`))"""
 
 expect.set_options(timeout=20_000)
 
@@ -46,3 +52,16 @@ def tab(window):
 def demo(demo_index):
     with serving(demo_index) as server:
         yield server.address
+
+
+@pytest.fixture
+def accessible():
+    """Checks that axe-core finds nothing serious in a tab."""
+    if not AXE.exists():
+        pytest.skip("needs axe-core: npm install --prefix .venv axe-core")
+
+    def check(tab):
+        tab.evaluate(AXE.read_text() + "; null")
+        assert tab.evaluate(SERIOUS) == [], tab.url
+
+    return check
