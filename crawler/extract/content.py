@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from html import escape
-from urllib.parse import unquote
 
 from xxhash import xxh3_64_intdigest
 
@@ -15,6 +14,7 @@ from crawler.base.limits import CUT_SHORT, MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TO
 from crawler.base.version import EXTRACTOR_VERSION
 from crawler.extract import dates, genres
 from crawler.extract.conversion import as_html
+from crawler.extract.fragments import link_fragment
 from crawler.extract.marks import plain_lines
 from crawler.extract.markup import Markup
 from crawler.extract.media import PAGES, Media, read_text
@@ -189,10 +189,15 @@ def _links(markup: Markup, place: Place, page_flags: int, offsets: list[int]) ->
         if target:
             if len(text) > MAX_LINK_TEXT:
                 text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
-            if not fragment.isalnum():
-                fragment = fragment and urls.fragment_name(unquote(fragment))
             offset = NOWHERE if line is None or line == len(offsets) - 1 else offsets[line]
-            links.append(Link(target, layout.write_label(text, fragment), flags | page_flags, offset))
+            links.append(
+                Link(
+                    target,
+                    layout.write_label(text, fragment and link_fragment(fragment)),
+                    flags | page_flags,
+                    offset,
+                )
+            )
     return links
 
 

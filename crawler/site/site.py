@@ -6,19 +6,30 @@ from functools import cached_property
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, changes, distinct, place_in
+from crawler.base.arrays import Array, Numbering, changes, place_in
 from crawler.site.identity import stands_for
 from crawler.site.resolve import MISSING, OUTSIDE, Resolved, look_through
 from crawler.store.catalog import Catalog
-from crawler.store.records import ERROR_PAGE, GONE, NOFOLLOW, NOWHERE, Kind, Skip
+from crawler.store.layout import read_label
+from crawler.store.records import (
+    ERROR_PAGE,
+    GONE,
+    NOFOLLOW,
+    NOINDEX,
+    NOWHERE,
+    SAME_PAGE,
+    UNLINKED,
+    Kind,
+    Skip,
+)
 from crawler.store.shards import Shard
 
 _REASONS = {
-    Kind.DOCUMENT: "not a page, and not linked",
-    Kind.UNREAD: "not a page, and not linked",
-    Kind.FILE: "not a page, and not linked",
+    Kind.DOCUMENT: UNLINKED,
+    Kind.UNREAD: UNLINKED,
+    Kind.FILE: UNLINKED,
     Kind.REDIRECT: "redirect that leads nowhere in the crawl",
-    Kind.NOINDEX: "noindex",
+    Kind.NOINDEX: NOINDEX,
 }
 _LABELS_AT_ONCE = 2**16
 
@@ -132,21 +143,29 @@ class Site:
             for record, kind, reason in zip(left.tolist(), self._kinds[left].tolist(), reasons, strict=True)
         ]
 
-    def broken_links(self) -> list[tuple[int, str]]:
-        """(page, key) for each link to something that should be in the crawl and is not."""
-        resolved = self.resolved
+    def broken_links(self) -> list[tuple[int, str, str]]:
+        """(page, key, label) for each link to something that should be in the crawl and is not."""
         skipped = np.flatnonzero(self._kinds == Kind.SKIPPED)
         gone = skipped[np.isin(self.catalog.strings("reason", skipped), GONE)]
-        source = self._pages_of(self._alias[resolved.source]).astype(np.int64)
-        broken = ((self._target == MISSING) | np.isin(self._target, gone)) & (source < len(self))
-        pairs = distinct(source[broken] << 32 | resolved.address[broken])
-        addresses = "".join(self._strings("targets", pairs & 0xFFFFFFFF)).split("\0")
-        return sorted(
-            {
-                (page, keys.partition("\n")[0])
-                for page, keys in zip((pairs >> 32).tolist(), addresses, strict=False)
-            }
-        )
+        links, pages, labels = self._on_pages((self._target == MISSING) | np.isin(self._target, gone))
+        targets = "".join(self._strings("targets", self.resolved.address[links])).split("\0")[:-1]
+        return sorted(set(zip(pages, [keys.partition("\n")[0] for keys in targets], labels, strict=True)))
+
+    def unfollowed_links(self) -> list[tuple[int, int, str]]:
+        """(page, target, label) for each link to a #fragment that is not among `links`."""
+        flags, source = self.resolved.flags, self._alias[self.resolved.source]
+        target = self._pages_of(np.where(flags & SAME_PAGE, source, self._target))
+        is_unfollowed = (flags & (NOFOLLOW | SAME_PAGE) > 0) | (self._target == source)
+        links, pages, labels = self._on_pages(is_unfollowed & (target < len(self)))
+        found = zip(pages, target[links].tolist(), labels, strict=True)
+        return sorted({link for link in found if read_label(link[2])[1]})
+
+    def _on_pages(self, wanted: Array) -> tuple[Array, list[int], list[str]]:
+        """Those of the flagged links that stand on a listed page: their numbers, pages and labels."""
+        links = np.flatnonzero(wanted)
+        pages = self._pages_of(self._alias[self.resolved.source[links]])
+        links, pages = links[pages < len(self)], pages[pages < len(self)]
+        return links, pages.tolist(), "".join(self.labels(self.resolved.label[links])).split("\0")[:-1]
 
     def labels(self, numbers: Array) -> Iterator[str]:
         """The labels with these numbers, each ended by a zero, many to a piece."""

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from crawler.base.version import EXTRACTOR_VERSION
 
 ERROR_PAGE = "error page"  # a page with this reason is skipped unless something links to it
+NOINDEX, UNLINKED = "noindex", "not a page, and not linked"  # reasons why a record is not in the index
 GONE = ("HTTP 404", "HTTP 410")  # a link to a record skipped for one of these reasons is broken
 
 # A link's flags.
 NOFOLLOW = 1
 NAVIGATION = 2
 TRANSLATION = 4  # its page says that the target is the same in another language
+SAME_PAGE = 8  # it has no target, and is kept only because its page lacks the id that it names
 
 NOWHERE = -1  # the offset of a link that stands in no line of its page's text, as in a menu
 

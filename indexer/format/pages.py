@@ -54,5 +54,10 @@ class Leftovers(View):
     alias_pages: Array = numbers("alias.page", compressed=True)
     broken_sources: Array = numbers("broken.source", compressed=True)
     broken_targets: list[str] = strings("broken.target", compressed=True)
+    broken_labels: list[str] = strings("broken.label", compressed=True)
+    # Links to a #fragment that are no anchors: those marked nofollow, and those within one page.
+    unfollowed_sources: Array = numbers("unfollowed.source", compressed=True)
+    unfollowed_targets: Array = numbers("unfollowed.target", compressed=True)
+    unfollowed_labels: list[str] = strings("unfollowed.label", compressed=True)
     skipped_ids: list[str] = strings("skip.id", compressed=True)
     skip_reasons: list[str] = strings("skip.reason", compressed=True)

@@ -124,11 +124,16 @@ def _bodies(lines: Lines) -> Bodies:
 
 def _leftovers(site: Site) -> Leftovers:
     aliases, broken, skips = site.aliases(), site.broken_links(), site.skips()
+    unfollowed = site.unfollowed_links()
     return Leftovers(
         alias_ids=[page_id for page_id, _ in aliases],
         alias_pages=np.array([page for _, page in aliases], np.int32),
-        broken_sources=np.array([page for page, _ in broken], np.int32),
-        broken_targets=[target for _, target in broken],
+        broken_sources=np.array([page for page, _, _ in broken], np.int32),
+        broken_targets=[target for _, target, _ in broken],
+        broken_labels=[label for _, _, label in broken],
+        unfollowed_sources=np.array([page for page, _, _ in unfollowed], np.int32),
+        unfollowed_targets=np.array([target for _, target, _ in unfollowed], np.int32),
+        unfollowed_labels=[label for _, _, label in unfollowed],
         skipped_ids=[skip.id for skip in skips],
         skip_reasons=[skip.reason for skip in skips],
     )

@@ -1,6 +1,7 @@
 """One page's neighbours: who links to it and in what words, and where it links."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,21 +41,24 @@ class Neighbourhood:
     anchors: list[AnchorText]  # the most used first
 
 
-def neighbourhood(graph: NamedGraph, page: int, limit: int = 10) -> Neighbourhood:
+def neighbourhood(graph: NamedGraph, page: int, limit: int = 10, saying: str = "") -> Neighbourhood:
+    """With `saying`, only the pages that link to it in these very words are listed as doing so."""
     users: defaultdict[str, set[int]] = defaultdict(set)
     for anchor in graph.index.anchors(page) if graph.index else []:
         users[anchor.text].update(anchor.sources)
     texts = sorted((text for text in users if users[text]), key=lambda text: -len(users[text]))
+    words = defaultdict(list)
+    for text in texts:
+        for user in users[text]:
+            words[user].append(text)
+    incoming = np.flatnonzero(graph.targets == page)
+    if saying:
+        incoming = incoming[np.isin(graph.sources[incoming], list(users[saying]))]
 
-    def listed(edges: Array, ends: Array, texts: list[str]) -> list[Neighbour]:
+    def listed(edges: Array, ends: Array, words: Mapping[int, list[str]]) -> list[Neighbour]:
         chosen = edges[leaders(graph.pagerank[ends[edges]] - graph.in_menu[edges], limit)]
         return [
-            Neighbour(
-                *graph.described(other),
-                float(graph.pagerank[other]),
-                in_menu,
-                [text for text in texts if other in users[text]],
-            )
+            Neighbour(*graph.described(other), float(graph.pagerank[other]), in_menu, words.get(other, []))
             for other, in_menu in zip(ends[chosen].tolist(), graph.in_menu[chosen].tolist(), strict=True)
         ]
 
@@ -65,7 +69,7 @@ def neighbourhood(graph: NamedGraph, page: int, limit: int = 10) -> Neighbourhoo
         float(graph.index.ranks.trust[page]) if graph.index else None,
         int(graph.in_degree[page]),
         int(graph.out_degree[page]),
-        listed(np.flatnonzero(graph.targets == page), graph.sources, texts),
-        listed(np.arange(*graph.starts[page : page + 2]), graph.targets, []),
+        listed(incoming, graph.sources, words),
+        listed(np.arange(*graph.starts[page : page + 2]), graph.targets, {}),
         [AnchorText(text, len(users[text])) for text in texts[:limit]],
     )

@@ -39,7 +39,7 @@ class Degrees:
 
 
 @dataclass(frozen=True)
-class BrokenLink:
+class MissingTarget:
     target: str
     sources: Listing[str]
 
@@ -84,7 +84,7 @@ class GraphReport:
     out_degree: Degrees
     dead_ends: Listing[str]
     orphans: Listing[str]
-    broken_links: Listing[BrokenLink]
+    broken_links: Listing[MissingTarget]
     strong_components: Listing[Component]
     click_depth: ClickDepth | None  # None without entry pages
     betweenness: Betweenness
@@ -165,14 +165,14 @@ class Structure:
             return Degrees(0.0, 0.0, [])
         return Degrees(float(degrees.mean()), float(np.median(degrees)), self._highest(degrees))
 
-    def _broken_links(self) -> Listing[BrokenLink]:
+    def _broken_links(self) -> Listing[MissingTarget]:
         sources = defaultdict(list)
         for page, target in self._broken:
             sources[target].append(page)
         targets = sorted(sources)
         return self._listing(
             [len(sources[target]) for target in targets],
-            lambda place: BrokenLink(targets[place], self._pages(np.array(sources[targets[place]]))),
+            lambda place: MissingTarget(targets[place], self._pages(np.array(sources[targets[place]]))),
         )
 
     def _strong_components(self) -> Listing[Component]:

@@ -79,7 +79,9 @@ class Choice(Parameter[str]):
     choices: tuple[str, ...]
 
     def parse(self, text: str) -> str:
-        return text.lower()  # the engine words the refusal
+        if text.lower() not in self.choices:
+            raise InlinkError(f"{self.name} must be one of {', '.join(self.choices)}")
+        return text.lower()
 
     def schema(self) -> dict[str, Any]:
         return {"type": "string", "enum": self.choices}
@@ -99,6 +101,11 @@ MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
 # The pages also open without these.
 TYPED = Text("q", "What is in the search box.", "")
 PAGE_NUMBER = Number("page", "Which page of the list.", 1, 0, 10**9 - 1)
+LIST = Choice(
+    "list", "One list of the Links page.", "", tuple("pagerank authorities hubs broken from to names".split())
+)
+LINK_TEXT = Text("text", "Only the links in these words.", "")
+TARGET = Text("to", "Only the broken links to this target.", "")
 
 ASKING = TYPED, CORRECT
 COMPARING = (PAGERANK,)

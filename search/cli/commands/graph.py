@@ -1,5 +1,6 @@
 """`inlink graph`"""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,8 +10,9 @@ import numpy as np
 from crawler.base.arrays import distinct
 from crawler.base.errors import InlinkError
 from search.cli.commands.graph_options import add_graph_options, chosen_graph
-from search.cli.links.display import show_page, show_report
+from search.cli.links.display import show_broken, show_page, show_report
 from search.cli.terminal import print_json, tell
+from search.links.broken import broken_links
 from search.links.named import NamedGraph
 from search.links.neighbours import neighbourhood
 from search.links.report import Structure
@@ -22,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     add_graph_options(parser)
     add = parser.add_argument
     add("--page", metavar="ID", help="report on this page alone")
+    add("--broken", action="store_true", help="list every broken link, and exit with 1 if there is one")
     add("--entry", action="append", metavar="PAGE", help="count clicks from this page; may be repeated")
     add = parser.add_argument_group("write files in place of the report").add_argument
     help = "draw the degree distribution and the top pages: .png, .svg or .pdf"
@@ -39,7 +42,9 @@ def run(options: Namespace) -> None:
     for path in files:
         _write(graph, path)
         tell(f"Wrote {path}")
-    if page is not None:
+    if options.broken:
+        _list_broken(graph, page, options.json)
+    elif page is not None:
         links, position = (
             neighbourhood(graph, page, options.limit),
             Structure(graph, options.limit).position(page),
@@ -52,6 +57,18 @@ def run(options: Namespace) -> None:
         print_json(asdict(Structure(graph, options.limit).report()))
     elif not files:
         show_report(Structure(graph, options.limit).report())
+
+
+def _list_broken(graph: NamedGraph, page: int | None, as_json: bool) -> None:
+    if not graph.index:
+        raise InlinkError("an edge list has no broken links; leave out --edges, and give an index")
+    links = [link for link in broken_links(graph.index) if page is None or link.page == graph.ids[page]]
+    if as_json:
+        print_json({"total": len(links), "links": list(map(asdict, links))})
+    else:
+        show_broken(links)
+    if links:
+        sys.exit(1)
 
 
 def _checked_files(options: Namespace) -> list[Path]:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from crawler.base.wording import and_more, counted
 from ranking.measures.ties import SmallWorld
 from search.cli.links.layout import heading, page_table, say, score, shortened
-from search.cli.terminal import columns, fit, plain, table, width
+from search.cli.terminal import columns, fit, plain, table, tell, width
+from search.links.broken import BrokenLink
 from search.links.degrees import Distribution
 from search.links.neighbours import Neighbour, Neighbourhood
 from search.links.report import ClickDepth, GraphReport, Listing, Position, Undirected
 
 _DEPTHS = 12  # shown one by one
-_SOURCES = 3  # of a broken link; --json has more
+_SOURCES = 3  # of a broken link; --broken has all
 _BAR = 40
 
 
@@ -35,6 +36,7 @@ def show_report(report: GraphReport) -> None:
             4,
         )
     _list([], report.broken_links.count - len(report.broken_links.first))
+    say("`inlink graph --broken` lists them all, and links to missing #fragments too.", 2)
     heading(f"Strongly connected components: {report.strong_components.count:,}")
     groups = [part for part in report.strong_components.first if part.pages > 1]
     _table(("pages", "its top page"), [(f"{part.pages:,}", part.id) for part in groups])
@@ -114,6 +116,14 @@ def _show_small_world(world: SmallWorld) -> None:
     ]
     header, *body = ((f"  {name}", *cells) for name, *cells in rows)
     print(table(header, body, text_columns=[0]))
+
+
+def show_broken(links: Sequence[BrokenLink]) -> None:
+    """A whole line for each, however long, so that the list can be searched and sorted."""
+    for link in links:
+        print(plain(f'{link.page}: "{link.text}" -> {link.target} (no such {link.missing})'))
+    pages = counted(len({link.page for link in links}), "page")
+    tell(f"{counted(len(links), 'broken link')} on {pages}." if links else "No broken links.")
 
 
 def show_page(page: Neighbourhood, position: Position, pages: int) -> None:

@@ -66,7 +66,7 @@ def test_the_links_page_leads_to_a_pages_neighbours(demo, demo_index):
     assert len(html.select(".listing")) == 3
     assert html.select(".plot circle")
     broken = search.Engine.open(demo_index).index.broken_links()
-    assert set(texts(html, ".broken td:first-child")) == {target for _, target in broken} != set()
+    assert set(texts(html, ".broken tbody th")) == {f"{target} No such page" for _, target in broken} != set()
     assert "Linked from" in texts(demo.get(html.select_one(".listing a")["href"]).html, "h2")
     assert "Hubs for herring" in texts(demo.get("/links", q="herring").html, "h2")
 

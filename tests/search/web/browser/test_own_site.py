@@ -18,7 +18,8 @@ CONFIGURATION = """
 daemon off; master_process off; pid nginx.pid; events {{}}
 http {{
   access_log off; types {{ text/html html; }}
-  client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
+  client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
+  uwsgi_temp_path temp; scgi_temp_path temp;
   server {{ listen 127.0.0.1:{0}; location /search/ {{ proxy_pass {inlink}; }} }}
   server {{ listen 127.0.0.1:{1}; location /search/ {{ proxy_pass {inlink}/; }} }}
   server {{
