@@ -24,6 +24,11 @@ class ListedSource:
     options: dict[str, Any]  # those that are not at their defaults, and the names of its headers
 
 
+@dataclass(frozen=True)
+class Inventory:
+    sources: list[ListedSource]
+
+
 def sources(index: str | os.PathLike[str]) -> list[ListedSource]:
     return list_sources(open_index(index))
 

@@ -22,17 +22,20 @@ _Phrases = set[tuple[str, ...]]
 def describe_loss(pages: Records, now: Records) -> str:
     """What would become of these pages, if more than half of them, and at least ten, would be lost."""
     too_many = max(FEWEST_LOST, len(pages) // 2 + 1)
+    differing = [
+        page_id for page_id, old in pages.items() if page_id not in now or not old.same_as(now[page_id])
+    ]
+    if len(differing) < too_many:
+        return ""
+    texts = {_text_digest(record) for record in now.values() if record.kind is Kind.PAGE}
     lost: Counter[str] = Counter()
     changed = []
-    for page_id, old in pages.items():
+    for page_id in differing:
         new = now.get(page_id)
-        if new is None:
-            lost["vanish"] += 1
-        elif not old.same_as(new):
-            if new.kind in (Kind.PAGE, Kind.DOCUMENT):
-                changed.append(page_id)
-            else:
-                lost[_fate(new)] += 1
+        if new and new.kind in (Kind.PAGE, Kind.DOCUMENT):
+            changed.append(page_id)
+        elif _text_digest(pages[page_id]) not in texts and not (new and new.kind is Kind.UNREAD):
+            lost[_fate(new)] += 1  # it has neither moved, nor is it waiting to be read
     if lost.total() < too_many <= lost.total() + len(changed):
         lost += _emptied_and_alike(changed, pages, now)
     if lost.total() < too_many:
@@ -41,7 +44,13 @@ def describe_loss(pages: Records, now: Records) -> str:
     return f"of its {len(pages):,} pages, {fates}"
 
 
-def _fate(record: StoredRecord) -> str:
+def _text_digest(record: StoredRecord) -> int:
+    return int(record.shard["content"][record.row])
+
+
+def _fate(record: StoredRecord | None) -> str:
+    if record is None:
+        return "vanish"
     if record.kind is Kind.NOINDEX:
         return "turn noindex"
     if record.kind is Kind.REDIRECT:

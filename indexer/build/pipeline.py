@@ -107,7 +107,7 @@ def remove(name: str, index: PathLike, *, progress: Progress = silent) -> BuildR
             update = Update(folder, workers, old, {})
             update.take_over()
             del update.crawls[source.location]
-            report = update.commit(reads_documents=False)
+            report = update.commit()
         folder.drop_journal()
         return report
 

@@ -8,7 +8,7 @@ from crawler.base.errors import InlinkError
 from crawler.sources.info import SourceInfo
 from crawler.sources.kinds import describe, kind_of, open_source
 from crawler.sources.locations import is_url
-from crawler.sources.source import CrawlJob
+from crawler.sources.source import CrawlJob, CrawlOptions
 from crawler.store.reading import Reading
 from crawler.store.records import Kind
 from crawler.store.shards import StoredRecord
@@ -47,14 +47,9 @@ def _expected_pages(before: Crawl, after: Crawl) -> dict[str, StoredRecord]:
     """The stored pages, but for those that a change of options leaves out."""
     old, new, now = before.source.options, after.source.options, after.reading.records
     pages = {
-        page_id: record for page_id, record in before.reading.records.items() if record.kind is Kind.PAGE
+        page_id: record for page_id, record in before.reading.records.items() if record.kind <= Kind.DOCUMENT
     }
-    if (old.include, old.exclude, old.max_pages, old.max_depth) == (
-        new.include,
-        new.exclude,
-        new.max_pages,
-        new.max_depth,
-    ):
+    if _reach(old) == _reach(new):
         return pages
     # A crawl that was stopped at one page cannot reach those behind it.
     is_cut = is_url(after.source.location) and any(skip.id in pages for skip in after.reading.skips)
@@ -63,6 +58,10 @@ def _expected_pages(before: Crawl, after: Crawl) -> dict[str, StoredRecord]:
         for page_id, record in pages.items()
         if new.allows(path_of(page_id)) and (page_id in now or not is_cut)
     }
+
+
+def _reach(options: CrawlOptions) -> object:
+    return options.include, options.exclude, options.max_pages, options.max_depth
 
 
 def kept_crawl(source: SourceInfo, before: Crawl) -> Crawl:

@@ -14,6 +14,7 @@ from crawler.base.workers import Workers
 from crawler.sources.info import SourceInfo
 from crawler.sources.source import CrawlJob, CrawlOptions
 from crawler.store.reading import Reading
+from crawler.store.records import Kind
 from indexer.build.indexing import commit_index, commit_stamps, settle, with_documents, with_prefixes
 from indexer.build.refresh import check_can_refresh, count_changes, kept_crawl, read_source, refresh_source
 from indexer.build.report import BuildReport, IncompleteRefresh, build_report
@@ -22,6 +23,7 @@ from indexer.build.stored import Crawl, stored_crawls
 from indexer.build.upgrade import announce_upgrade
 from indexer.format.commit import IndexFolder
 from indexer.format.manifest import Manifest, Settings
+from indexer.read.index import Index
 
 
 class Update:
@@ -84,7 +86,7 @@ class Update:
         if list(self._before) == list(self.crawls):
             changes = count_changes(list(zip(before, readings, strict=True)))
         is_same = old and not old.is_outdated and (old.sources, old.settings) == (sources, settings)
-        if old and is_same and changes and not any(changes.values()):
+        if old and is_same and changes and not any(changes.values()) and not _has_unread(folder, old):
             commit_stamps(folder, old, before, readings)
         else:
             with _loading_scipy(True):
@@ -104,6 +106,11 @@ class Update:
         if self._kept:
             raise IncompleteRefresh(self._kept, report if self._read else None)
         return report
+
+
+def _has_unread(folder: IndexFolder, manifest: Manifest) -> bool:
+    """Whether a linked document is still to be read, as when its source was away while the link came."""
+    return bool((Index(folder.path, manifest).pages.kind == Kind.UNREAD).any())
 
 
 def _without_headers(source: SourceInfo) -> SourceInfo:

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from crawler.base.errors import InlinkError
 from search.comparison import compare
+from search.inventory import Inventory, list_sources
 from search.links import NamedGraph
 from search.web import parameters as given
 from search.web.addresses import ADDRESSES, WEB
@@ -64,6 +65,11 @@ async def comparison(request: web.Request) -> web.Response:
     engine, query, limit = snapshot_for(request).engine, given.QUERY(request), given.LIMIT(request)
     model, correct = given.MODEL(request), given.CORRECT(request)
     return json_response(compare(engine, query, limit, given.PAGERANK(request), model=model, correct=correct))
+
+
+@analysis_routes.get("/api/sources")
+async def sources(request: web.Request) -> web.Response:
+    return json_response(Inventory(list_sources(snapshot_for(request).index)))
 
 
 @analysis_routes.get("/api/page")

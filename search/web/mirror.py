@@ -63,6 +63,8 @@ class Mirror:
             return (file and self._read(file, is_page=True)) or Redirect(
                 self._addresses.at("/text", id=page_id)
             )
+        if not file and len(pages := self._index.pages_with_id(unquote(path))) == 1:  # an older bookmark
+            return Redirect(self._addresses.of_page(self._index, self._index.ids[pages[0]]))
         if file and file not in self._assets and file not in self._withheld:
             self._survey()
         real = self._files.behind(file) if file and file in self._assets else None

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, get_args, get_origin, get_type_hints
 
 from crawler.base.version import __version__
 from search.comparison import Comparison
+from search.inventory import Inventory
 from search.results import Results
 from search.web import parameters as given
 from search.web.instant import Instant
@@ -39,6 +40,7 @@ _SEARCH: _Operations = {
 }
 _ANALYSIS: _Operations = {
     "compare": ("The rankings with and without anchor text", Comparison, _RANKING),
+    "sources": ("The sources, as `inlink sources --json` lists them", Inventory, ()),
     "page": (
         "One page's text, link scores, anchors and neighbours",
         Profile,
@@ -94,6 +96,8 @@ def _schema(hint: Any, classes: dict[str, Any]) -> dict[str, Any]:
         fields = {name: _schema(field, classes) for name, field in get_type_hints(hint).items()}
         classes[hint.__name__] = {"type": "object", "properties": fields, "required": list(fields)}
         return {"$ref": f"#/components/schemas/{hint.__name__}"}
+    if get_origin(hint) is dict:
+        return {"type": "object"}
     parts = [_schema(part, classes) for part in get_args(hint)]
     if get_origin(hint) is UnionType:
         return {"anyOf": parts}

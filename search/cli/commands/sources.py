@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from search.cli import commands
 from search.cli.terminal import print_json, table
-from search.inventory import ListedSource, sources
+from search.inventory import Inventory, ListedSource, sources
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     listed = sources(options.index)
     if options.json:
-        print_json({"sources": list(map(asdict, listed))})
+        print_json(asdict(Inventory(listed)))
     else:
         print(table(("name", "pages", "last read", "place", "options"), map(_row, listed), (0, 2, 3, 4)))
 

@@ -70,15 +70,27 @@ def test_a_source_that_would_lose_most_pages_keeps_them_until_the_loss_is_accept
     "files",
     [
         ledgers(numbers=range(10)),
+        {f"v2/{name}": text for name, text in ledgers().items()},
         ledgers(lambda number: ledger(number).replace("menu7", "new footer")),
         ledgers(lambda number: ledger(number, "today gull{0} nests near cliff{0}, with chick{0} at bay{0}")),
     ],
-    ids=["half go", "a new template", "new content in a large template"],
+    ids=["half go", "all move", "a new template", "new content in a large template"],
 )
 def test_ordinary_changes_are_no_mishap(site, files):
     shutil.rmtree(site)
     write_site(site, files)
     assert refresh().pages == len(files)
+
+
+def test_documents_count_as_pages():
+    files = {f"n{number}.txt": PROSE.format(number) for number in NUMBERS}
+    site = write_site(Path("site"), files | {"index.html": hub("Notes", *files)})
+    search.build(site, "inlink-index", processes=1)
+    assert refresh(base_url="https://example.org/").pages == 21
+    for name in files:
+        os.remove(site / name)
+    with pytest.raises(search.InlinkError, match="20 would vanish"):
+        refresh()
 
 
 def test_a_small_source_may_lose_most_pages():

@@ -4,6 +4,7 @@ import builtins
 import os
 import random
 import time
+from pathlib import Path
 
 import pytest
 from helpers import edges, ids, inlink_json, link, page, write_site
@@ -81,17 +82,19 @@ def site(tmp_path):
 
 
 def watch_opening(monkeypatch, refuse=None):
-    opened, real = [], builtins.open
+    """Gives a log of the pages that are opened. It is a file, since forked workers open them."""
+    log, real = Path("opened.log").resolve(), builtins.open
 
     def watched(path, *arguments, **options):
         if str(path).endswith(".html"):
-            opened.append(os.path.basename(path))
-            if opened[-1] == refuse:
+            with real(log, "a") as lines:
+                print(os.path.basename(path), file=lines)
+            if os.path.basename(path) == refuse:
                 raise PermissionError
         return real(path, *arguments, **options)
 
     monkeypatch.setattr(builtins, "open", watched)
-    return opened
+    return log
 
 
 def test_only_changed_files_are_read_even_if_they_keep_their_size_and_time(site, monkeypatch):
@@ -101,7 +104,7 @@ def test_only_changed_files_are_read_even_if_they_keep_their_size_and_time(site,
     (site / "b.html").unlink()
     opened = watch_opening(monkeypatch)
     assert search.build(None, "index", processes=1).changes == {"added": 1, "changed": 1, "removed": 1}
-    assert opened == ["a.html", "g.html"]
+    assert opened.read_text().split() == ["a.html", "g.html"]
     assert ids(search.Engine.open("index"), "compass") == ["a.html"]
 
 

@@ -90,6 +90,17 @@ def test_links_between_sources_become_anchors(manuals):
     assert (hit.id, hit.url) == ("ropes/knots.html", "https://ropes.example/v2/knots.html")
 
 
+def test_a_document_that_is_linked_while_its_source_is_away_is_read_on_its_return():
+    ropes = write_site(Path("ropes.example"), {"index.html": page("Ropes"), "notes.txt": "marlinspike"})
+    search.add(ropes, "inlink-index", processes=1)
+    ropes.rename("away")
+    boats = write_site(Path("boats"), {"index.html": page("Boats", link("http://ropes.example/notes.txt"))})
+    assert "could not be read" in search.add(boats, "inlink-index", processes=1).warnings[0]
+    Path("away").rename(ropes)
+    search.build(None, "inlink-index", processes=1)
+    assert found("marlinspike") == ["ropes.example/notes.txt"]
+
+
 def test_each_source_has_its_own_language():
     for name, language in ("one", "de"), ("two", "en"):
         folder = write_site(Path(name), {"a.html": page(name, "Häuser houses", lang="")})

@@ -53,6 +53,19 @@ def test_a_page_comes_with_its_text_anchors_and_neighbours(demo):
     assert demo.get(found["open"]).status == 200
 
 
+def test_addresses_outlive_a_second_source(tmp_path):
+    for name in "ropes", "boats":
+        files = {"index.html": page(name), f"{name}.html": page(f"All {name}")}
+        search.add(write_site(tmp_path / name, files), tmp_path / "index", processes=1)
+    with serving(tmp_path / "index") as server:
+        assert server.get("/api/sources").json == inlink_json("sources", "--index", tmp_path / "index")
+        assert server.get("/api/page", id="ropes.html").json["id"] == "ropes/ropes.html"
+        assert (
+            "boats/index.html or ropes/index.html" in server.get("/api/page", id="index.html").json["error"]
+        )
+        assert server.get("/site/ropes.html").headers["Location"] == "/site/ropes/ropes.html"
+
+
 def test_stored_text_keeps_its_structure_and_comes_by_section(tmp_path):
     steps = "<ol><li>Moor<ul><li>fore</li></ul></li></ol><pre>a &lt;b&gt;\n  c</pre>"
     times = "<table><tr><td>Port</td><td>High</td></tr><tr><td>Holm</td><td>six</td></tr></table>"
@@ -109,7 +122,7 @@ def test_any_query_gets_an_answer(demo, query):
 def test_the_description_fits_the_answers(demo):
     described = demo.get("/api/openapi.json").json
     assert set(described["paths"]) == {
-        f"/api/{name}" for name in "search suggest instant compare page".split()
+        f"/api/{name}" for name in "search suggest instant compare page sources".split()
     }
     for path, operation in described["paths"].items():
         parameters = {
