@@ -1,4 +1,4 @@
-"""The JSON API. Searches run on the event loop: they take less time than a hand-over to a thread."""
+"""The JSON API."""
 
 import asyncio
 
@@ -11,6 +11,7 @@ from search.links import NamedGraph
 from search.web import parameters as given
 from search.web.addresses import ADDRESSES, WEB
 from search.web.instant import instant
+from search.web.lanes import in_its_lane
 from search.web.openapi import description
 from search.web.profiles import profile
 from search.web.responses import json_response
@@ -21,7 +22,8 @@ search_routes, analysis_routes = web.RouteTableDef(), web.RouteTableDef()
 
 
 @search_routes.get("/api/search")
-async def search(request: web.Request) -> web.Response:
+@in_its_lane
+def search(request: web.Request) -> web.Response:
     engine, explain, public = (
         snapshot_for(request).engine,
         given.EXPLAIN(request),
@@ -47,21 +49,24 @@ async def search(request: web.Request) -> web.Response:
 
 
 @search_routes.get("/api/instant")
-async def instant_results(request: web.Request) -> web.Response:
+@in_its_lane
+def instant_results(request: web.Request) -> web.Response:
     engine = snapshot_for(request).engine
     results = engine.search(given.QUERY(request), given.LIMIT(request), correct=given.CORRECT(request))
     return json_response(instant(engine.index, results, request.app[SETTINGS].base_path))
 
 
 @search_routes.get("/api/suggest")
-async def suggest(request: web.Request) -> web.Response:
+@in_its_lane
+def suggest(request: web.Request) -> web.Response:
     query = given.QUERY(request)
     suggestions = snapshot_for(request).engine.suggest(query, given.LIMIT(request))
     return json_response({"query": query, "suggestions": suggestions})
 
 
 @analysis_routes.get("/api/compare")
-async def comparison(request: web.Request) -> web.Response:
+@in_its_lane
+def comparison(request: web.Request) -> web.Response:
     engine, query, limit = snapshot_for(request).engine, given.QUERY(request), given.LIMIT(request)
     model, correct = given.MODEL(request), given.CORRECT(request)
     return json_response(compare(engine, query, limit, given.PAGERANK(request), model=model, correct=correct))

@@ -9,6 +9,7 @@ from aiohttp.typedefs import Handler, Middleware
 from crawler.base.errors import InlinkError
 from search.web import api, explanations, links, originals, searching
 from search.web.addresses import ADDRESSES, Addresses
+from search.web.lanes import SLOW_LANE, SlowLane
 from search.web.responses import TEMPLATES, html_response, json_response, templates_for
 from search.web.settings import ANY_ORIGIN, SETTINGS, Settings
 from search.web.snapshots import NEWEST, Newest
@@ -23,7 +24,7 @@ def make_app(index: Path, settings: Settings) -> web.Application:
     app = web.Application(
         middlewares=[_gate(settings), *([_share] if settings.origins else []), _word_errors]
     )
-    app[NEWEST], app[SETTINGS] = Newest(index), settings
+    app[NEWEST], app[SETTINGS], app[SLOW_LANE] = Newest(index), settings, SlowLane()
     app[ADDRESSES] = Addresses(settings.base_path, prefers_site=settings.public)
     app[TEMPLATES] = templates_for(app[ADDRESSES], settings.public)
     tables = _SEARCH if settings.public else _SEARCH + _ANALYSIS

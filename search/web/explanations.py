@@ -6,6 +6,7 @@ from aiohttp import web
 
 from search.comparison import compare
 from search.web import parameters as given
+from search.web.lanes import in_its_lane
 from search.web.responses import html_response
 from search.web.searching import DEEPEST_RANK, HITS_ON_A_PAGE
 from search.web.snapshots import snapshot_for
@@ -14,14 +15,16 @@ routes = web.RouteTableDef()
 
 
 @routes.get("/compare")
-async def comparison(request: web.Request) -> web.Response:
+@in_its_lane
+def comparison(request: web.Request) -> web.Response:
     engine, query, pagerank = snapshot_for(request).engine, given.TYPED(request), given.PAGERANK(request)
     compared = compare(engine, query, HITS_ON_A_PAGE, pagerank, correct=given.CORRECT(request))
     return html_response(request, "compare.html", index=engine.index, comparison=compared, pagerank=pagerank)
 
 
 @routes.get("/why")
-async def why(request: web.Request) -> web.Response:
+@in_its_lane
+def why(request: web.Request) -> web.Response:
     snapshot, query = snapshot_for(request), given.QUERY(request)
     engine, page_id = snapshot.engine, snapshot.index.ids[snapshot.page(given.PAGE_ID(request))]
     switches = given.ANCHORS(request), given.PAGERANK(request)

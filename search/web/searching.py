@@ -3,6 +3,7 @@
 from aiohttp import web
 
 from search.web import parameters as given
+from search.web.lanes import in_its_lane
 from search.web.paging import Paging
 from search.web.responses import TEMPLATES, html_response, json_response
 from search.web.snapshots import snapshot_for
@@ -15,7 +16,8 @@ _COMPLETIONS = 5
 
 
 @routes.get("/")
-async def search(request: web.Request) -> web.Response:
+@in_its_lane
+def search(request: web.Request) -> web.Response:
     engine, query, correct = snapshot_for(request).engine, given.TYPED(request), given.CORRECT(request)
     wanted = Paging.of(given.PAGE_NUMBER(request), DEEPEST_RANK, HITS_ON_A_PAGE)
     results = engine.search(query, HITS_ON_A_PAGE, offset=wanted.start, correct=correct)
@@ -48,6 +50,7 @@ async def opensearch(request: web.Request) -> web.Response:
 
 
 @routes.get("/opensearch.json")
-async def opensearch_suggestions(request: web.Request) -> web.Response:
+@in_its_lane
+def opensearch_suggestions(request: web.Request) -> web.Response:
     query = given.QUERY(request)
     return json_response([query, snapshot_for(request).engine.suggest(query, _COMPLETIONS)])
