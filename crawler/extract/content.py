@@ -119,7 +119,7 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     offsets = _set_text(record, markup.outline.write(record.id, head.title, markup.unseen))
     record.links = _links(markup, place, page_flags, offsets)
     record.margins = [Margin(offsets[start], offsets[stop], *rest) for (start, stop), *rest in markup.margins]
-    _describe(record, markup, html)
+    _describe(record, markup)
 
     hrefs = (
         [] if page_flags or place.root else [href for href, _, flags in markup.links if not flags & NOFOLLOW]
@@ -144,14 +144,14 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     return [url for href in pages if (url := urls.join(place.url, href))]
 
 
-def _describe(record: Record, markup: Markup, html: str) -> None:
+def _describe(record: Record, markup: Markup) -> None:
     """Fill in the page's own heading, and when it was published."""
     meta, lines = markup.head.meta, markup.outline.lines
     record.heading = layout.one_line(markup.heading)[:MAX_TITLE]
     record.is_message = genres.is_message(record.title, lines)
     in_address = dates.address_date(record.id)
     record.date = (
-        dates.declared_date(meta, html)
+        markup.declared_date
         or (in_address if in_address % 100 else 0)  # if it has the day too
         or markup.marked_date
         or (record.is_message and genres.message_date(lines))

@@ -5,7 +5,7 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from selectolax.lexbor import LexborNode
 
@@ -21,6 +21,10 @@ _LINKED_DATA = re.compile(r'"datePublished"\s*:\s*"([^"]{6,40})"')
 _DATED_CLASS = re.compile(
     r"(?:^|[\s_-])(?:post|entry|article|pub|publish(?:ed)?)?date\b|\bpublished\b", re.IGNORECASE
 )
+_SELECTORS = {"datePublished": "[itemprop=datePublished]", "published": ".published"}
+WORDS = set(_SELECTORS)
+_LOOKED_AT = 20
+_BYLINE = range(-3, 5)  # lines from the heading
 _MOST_ON_A_PAGE = 2  # different dates, one for publishing and one for a change; more make it a list
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -58,9 +62,11 @@ def address_date(page_id: str) -> int:
     return _first_date(_ADDRESS_FORMS, page_id) if "20" in page_id or "19" in page_id else 0
 
 
-def declared_date(meta: Mapping[str, str], html: str) -> int:
+def declared_date(meta: Mapping[str, str], html: str, words: set[str]) -> int:
     """The date of publication in the page's metadata."""
-    texts = [meta[name] for name in _PUBLISHED if name in meta] or _LINKED_DATA.findall(html)
+    texts = [meta[name] for name in _PUBLISHED if name in meta]
+    if not texts and "datePublished" in words:
+        texts = _LINKED_DATA.findall(html)
     dates = set(map(read_date, texts)) - {0}
     return min(dates) if 0 < len(dates) <= _MOST_ON_A_PAGE else 0
 
@@ -69,22 +75,27 @@ def modified_date(meta: Mapping[str, str]) -> int:
     return next(filter(None, (read_date(meta.get(name, "")) for name in _MODIFIED)), 0)
 
 
-def marked_date(body: LexborNode, has_time: bool, markup: bytes) -> int:
-    """The date that the page's text is marked with, unless it is a list of dated things."""
-    wanted = ["time"] * has_time + ["[itemprop=datePublished]"] * (b"datePublished" in markup)
-    if b"date" in markup or b"published" in markup:
-        wanted.append("[class*=date], .published")
-    dates = list(dict.fromkeys(filter(None, _marked_dates(select(body, wanted)))))
-    return dates[0] if 0 < len(dates) <= _MOST_ON_A_PAGE else 0
-
-
-def _marked_dates(nodes: list[LexborNode]) -> Iterator[int]:
-    for node in nodes[:50]:
+def dated_nodes(body: LexborNode, words: set[str], tags: set[str]) -> list[tuple[LexborNode, str]]:
+    """The first few elements that are marked as dates, each with its text."""
+    found = []
+    selectors = ["[class*=date]", *tags & {"time"}, *(_SELECTORS[word] for word in words & WORDS)]
+    for node in select(body, selectors)[:_LOOKED_AT]:
         given = node.attributes.get
         if node.tag == "time" or given("itemprop") or _DATED_CLASS.search(given("class") or ""):
-            yield read_date(
-                given("datetime") or given("content") or " ".join(node.text_lexbor()[:400].split())
+            found.append(
+                (node, given("datetime") or given("content") or " ".join(node.text_lexbor()[:400].split()))
             )
+    return found
+
+
+def marked_date(texts: list[str], distances: list[int]) -> int:
+    """Given such texts, and how many lines below the page's heading each stands.
+
+    Far from the heading, a date that has company may be a comment's, or that of an entry in a list.
+    """
+    is_alone = len(set(texts)) <= _MOST_ON_A_PAGE
+    near = (text for text, distance in zip(texts, distances, strict=True) if is_alone or distance in _BYLINE)
+    return next(filter(None, map(read_date, near)), 0)
 
 
 def _first_date(forms: list[re.Pattern[str]], text: str) -> int:

@@ -4,16 +4,12 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_DRAWERS = (b"athjax", b"athJax", b"katex", b"KaTeX", b'class="math')
+WORDS = {"athjax", "athJax", "katex", "KaTeX", 'class="math'}  # one of which such a page has
 _FORMULA = re.compile(
     r"\$\$[^$]{1,4000}\$\$|\\\[(?:(?!\\\[).){1,4000}?\\\]"
     r"|(?P<inline>\\\((?:(?!\\\().){1,500}?\\\)|\$(?!\s)[^$]{1,500}(?<!\s)\$(?!\w))"
 )
 _COMMAND = re.compile(r"\\([A-Za-z]+|.)|[{}$]")
-
-
-def has_formulas(markup: bytes) -> bool:
-    return any(name in markup for name in _DRAWERS)
 
 
 def without_tex(line: str) -> str:

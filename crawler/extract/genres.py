@@ -27,12 +27,13 @@ _THREADING = re.compile(
     r"|^\W*from:.*(?:\n.*){0,5}?\n\W*(?:date|subject):",
     re.IGNORECASE | re.MULTILINE,
 )
+_HINTS = ("message", "thread", "by date", "reply", "follow-ups", "from:")  # far quicker to look for
 _EDGE = 16  # lines
 _SHORT = 100  # characters
 
 
 def is_error_page(title: str, heading: str, prose_size: int) -> bool:
-    if prose_size > _MAX_ERROR_PAGE:
+    if prose_size > _MAX_ERROR_PAGE or not _SURE_SIGN.search(f"{title} {heading}".lower()):
         return False
     for name in (*_TITLE_PARTS.split(title[:200]), heading[:200]):
         words = " ".join(re.findall(r"\w+", name.lower()))
@@ -48,7 +49,9 @@ def may_describe_an_error(page_id: str) -> bool:
 
 def is_message(title: str, lines: list[str]) -> bool:
     edges = "\n".join([line[:_SHORT] for line in lines[:_EDGE] + lines[-_EDGE:]])
-    return bool(_REPLY.match(title) or (":" in edges and _THREADING.search(edges)))
+    return bool(
+        _REPLY.match(title) or (any(map(edges.lower().__contains__, _HINTS)) and _THREADING.search(edges))
+    )
 
 
 def message_date(lines: list[str]) -> int:

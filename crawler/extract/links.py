@@ -1,13 +1,14 @@
 """Reads a page's links: their words, and whether its author stands behind them."""
 
 import re
-from typing import NamedTuple
+from typing import TypeAlias
 
 from selectolax.lexbor import LexborNode
 
 from crawler.extract.nodes import inside, select
 from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION
 
+COMMENT_WORD = "omment"
 EMBEDDED = {"area", "frame", "iframe"}
 
 _PERMALINK_SIGNS = {"¶", "§", "#", "🔗", "\u200b"}
@@ -40,10 +41,9 @@ _COMMENT_NAME = re.compile(
 )
 
 
-class RawLink(NamedTuple):
-    href: str
-    text: str
-    flags: int
+RawLink: TypeAlias = tuple[
+    str, str, int
+]  # its href, text and flags. Naming them would cost a tenth of the time
 
 
 def read_links(scope: LexborNode, embedded: set[str]) -> tuple[list[LexborNode], list[RawLink]]:
@@ -64,13 +64,13 @@ def read_links(scope: LexborNode, embedded: set[str]) -> tuple[list[LexborNode],
             continue
         nodes.append(node)
         links.append(
-            RawLink(href, text, _flags(attributes) if "rel" in attributes or "accesskey" in attributes else 0)
+            (href, text, _flags(attributes) if "rel" in attributes or "accesskey" in attributes else 0)
         )
     for node in select(scope, embedded):
         attributes = node.attributes
         if href := attributes.get("href") or attributes.get("src") or "":
             nodes.append(node)
-            links.append(RawLink(href, _picture_text(node, attributes), _flags(attributes)))
+            links.append((href, _picture_text(node, attributes), _flags(attributes)))
     return nodes, links
 
 

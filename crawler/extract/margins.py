@@ -5,6 +5,7 @@ Only the whole site can tell which of them are its template: see `crawler.site.t
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -59,8 +60,8 @@ def find_margins(body: LexborNode, heading: LexborNode | None) -> list[tuple[Lex
 
     The content is the smallest block that has both the page's heading and most of its text.
     """
-    half = _size(body) / 2
     path = list(islice(_ancestors(heading, body), _MAX_DEPTH)) if heading else []
+    half = _size(body) / 2 if path else 0
     depth = next((depth for depth, node in enumerate(path) if depth and _size(node) > half), len(path))
     content = path[depth] if depth < len(path) else body
     on_path = {node.mem_id for node in path}
@@ -70,12 +71,11 @@ def find_margins(body: LexborNode, heading: LexborNode | None) -> list[tuple[Lex
         for node in islice(nodes, _NEIGHBOURS):
             if node.mem_id in on_path:
                 break
-            if node.tag in _BLOCKS and node.mem_id not in found and 0 < _size(node) <= half:
+            if (tag := node.tag) in _BLOCKS and node.mem_id not in found:
                 given = node.attributes.get
-                name = f"{node.tag} {given('role')} {given('id')} {given('class')}".lower()
-                own = Standing.FURNITURE if _FURNITURE.search(name) else standing
-                if node.tag != "p" or own is not Standing.EDGE:
-                    found[node.mem_id] = node, digest(side + name.translate(_DIGITS)) >> 33, own
+                place, is_furniture = _place(side, tag, given("role"), given("id"), given("class"))
+                if is_furniture or tag != "p" or standing is not Standing.EDGE:
+                    found[node.mem_id] = node, place, Standing.FURNITURE if is_furniture else standing
 
     consider(_onwards(content.first_child), "first", Standing.EDGE)
     consider(_backwards(content.last_child), "last", Standing.EDGE)
@@ -88,9 +88,17 @@ def find_margins(body: LexborNode, heading: LexborNode | None) -> list[tuple[Lex
     return list(found.values())
 
 
+@lru_cache(maxsize=4096)
+def _place(*description: str | None) -> tuple[int, bool]:
+    """A block's place, and whether it is named as furniture."""
+    name = " ".join(filter(None, description)).lower()
+    return digest(name.translate(_DIGITS)) >> 33, bool(_FURNITURE.search(name))
+
+
 def _size(node: LexborNode) -> int:
     """About how many characters it shows."""
-    return len(node.text_lexbor().encode().translate(None, b" \n\t\f"))
+    text = node.text_lexbor()
+    return len(text) - text.count(" ") - text.count("\f")
 
 
 def _ancestors(node: LexborNode | None, body: LexborNode) -> Iterator[LexborNode]:

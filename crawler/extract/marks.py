@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from selectolax.lexbor import LexborNode
@@ -10,9 +11,10 @@ from crawler.extract.tags import BLOCK_BREAK
 from crawler.store.layout import CODE, CODE_BREAK
 
 # The parser never leaves a zero in text, so one can start a numbered mark, or the fence around code.
-_MARK, _FENCE = b"\0%08d", b"\0|"
-_DIGITS = np.arange(1, 9)
-_PLACE_VALUES = 10 ** (8 - _DIGITS)
+_FENCE = b"\0|"
+_DIGITS = np.arange(1, 6)  # of a mark's number
+_BASE = 64  # written from "0" on
+_PLACE_VALUES = _BASE ** (_DIGITS[::-1] - 1)
 
 # Control characters become spaces, and a block break a line end.
 _PROSE = bytes(
@@ -21,11 +23,14 @@ _PROSE = bytes(
 # In code, bytes that UTF-8 never has stand in for white space while that of the prose is collapsed.
 _START, _NEWLINE, _TAB, _SPACE = b"\xfc", b"\xfd", b"\xfe", b"\xff"
 _PROTECTED = bytes(
-    {0: 0, ord("\n"): _NEWLINE[0], ord("\t"): _TAB[0]}.get(byte, byte if byte > ord(" ") else _SPACE[0])
+    {0: 0, ord("\f"): ord("\f"), ord("\n"): _NEWLINE[0], ord("\t"): _TAB[0]}.get(
+        byte, byte if byte > ord(" ") else _SPACE[0]
+    )
     for byte in range(256)
 )
 _RESTORED = bytes.maketrans(_START + _NEWLINE + _TAB + _SPACE, f"{CODE}{CODE_BREAK}\t ".encode())
-_BLOCKS_IN_CODE = re.compile(rb"\n?\f(?:\f|\0\d{8})*+")
+_NO_BREAK_SPACE = "\xa0".encode()
+_BLOCKS_IN_CODE = re.compile(rb"\n?\f(?:\f|\0.{5})*+")
 _BLANK_LINES = re.compile(rb"\n(?:[ \t]*+\n)++")
 _FIRST_LINE = re.compile(rb"(?:[ \t]*+\n)*+")
 
@@ -43,29 +48,37 @@ class Marks:
         """For each node, the number of the line with its first word, or else with the next one."""
         first = len(self._before)
         self._before += nodes
-        return (self._starts[number] for number in range(first, len(self._before)))
+        return map(self._starts.__getitem__, range(first, len(self._before)))
 
     def around(self, nodes: list[LexborNode]) -> Iterator[tuple[int, int]]:
         """For each node, its first line and the one after its last."""
         first = len(self._after)
         self._after += nodes
-        stops = (self._stops[number] for number in range(first, len(self._after)))
+        stops = map(self._stops.__getitem__, range(first, len(self._after)))
         return zip(self.starts(nodes), stops, strict=True)
 
     def read(self, body: LexborNode, code: list[LexborNode]) -> list[str]:
         """The lines of `body`. Those of the `code` blocks keep their white space."""
-        for number, node in enumerate(self._before):
-            node.insert_before(_MARK % number)
-        for number, node in enumerate(self._after, len(self._before)):
-            node.insert_after(_MARK % number)
+        marks = iter(_marks((len(self._before) + len(self._after)).bit_length()))
+        for node, mark in zip(self._before, marks, strict=False):
+            node.insert_before(mark)
+        for node, mark in zip(self._after, marks, strict=False):
+            node.insert_after(mark)
         for node in code:
             node.insert_before(_FENCE)
             node.insert_after(_FENCE)
         lines, places = _lines(
             body.text_lexbor().encode().split(_FENCE), len(self._before) + len(self._after)
         )
-        self._starts, self._stops = places[: len(self._before)], places[len(self._before) :]
+        self._starts[:], self._stops[:] = places[: len(self._before)], places[len(self._before) :]
         return lines
+
+
+@lru_cache(maxsize=16)
+def _marks(bits: int) -> list[bytes]:
+    marks = np.zeros((2**bits, 1 + len(_DIGITS)), np.uint8)
+    marks[:, _DIGITS] = np.arange(2**bits)[:, None] // _PLACE_VALUES % _BASE + ord("0")
+    return list(map(bytes, marks))
 
 
 def plain_lines(text: str) -> list[str]:
@@ -77,18 +90,19 @@ def _lines(pieces: list[bytes], marks: int) -> tuple[list[str], list[int]]:
     """Collapse white space as a browser does. Every second piece is code."""
     pieces[::2] = [piece.translate(_PROSE) for piece in pieces[::2]]
     pieces[1::2] = map(_protected, pieces[1::2])
-    raw = b"\n".join([b"", *pieces, b""]).replace("\xa0".encode(), b" ")
-    data = np.frombuffer(bytearray(raw), np.uint8)
+    raw = bytearray(b"\n").join([b"", *pieces, b""])
+    data = np.frombuffer(raw if raw.isascii() else raw.replace(_NO_BREAK_SPACE, b" "), np.uint8)
     places = (data == 0).nonzero()[0]
     digits = places[:, None] + _DIGITS
     numbers = (data.take(digits) - ord("0")) @ _PLACE_VALUES
     data[digits] = 0
 
     # Keep the text, and the first character of each run of white space after it.
-    real = data.nonzero()[0]
+    real = (data != 0).nonzero()[0]
     data = data.take(real)
-    is_text = data > ord(" ")
-    kept = (is_text | np.roll(is_text, 1)).nonzero()[0]
+    is_kept = data > ord(" ")
+    is_kept[1:] |= is_kept[:-1].copy()
+    kept = is_kept.nonzero()[0]
     tidy = data.take(kept)
     # A run with a line end anywhere in it is a line end.
     ends = kept.searchsorted((data == ord("\n")).nonzero()[0], "right") - 1
@@ -108,5 +122,5 @@ def _protected(code: bytes) -> bytes:
     if blank := _FIRST_LINE.match(code):
         code = code[blank.end() :]
     code = _BLANK_LINES.sub(lambda run: b"\f" + b"\n" * (run[0].count(b"\n") - 1), code.rstrip())
-    paragraphs = code.replace("\xa0".encode(), b" ").split(b"\f")
-    return b"\n".join([_START + paragraph.translate(_PROTECTED) for paragraph in paragraphs])
+    protected = (code if code.isascii() else code.replace(_NO_BREAK_SPACE, b" ")).translate(_PROTECTED)
+    return _START + protected.replace(b"\f", b"\n" + _START)

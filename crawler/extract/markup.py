@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -9,9 +10,10 @@ from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINKS, TOO_MANY_LINKS
 from crawler.extract import dates, formulas, noise
 from crawler.extract.head import Head
-from crawler.extract.links import EMBEDDED, RawLink, links_in_comments, read_links
+from crawler.extract.links import COMMENT_WORD, EMBEDDED, RawLink, links_in_comments, read_links
 from crawler.extract.margins import find_margins, own_heading
 from crawler.extract.marks import Marks
+from crawler.extract.mentions import Mentions
 from crawler.extract.nodes import HEADINGS, select, words_of
 from crawler.extract.noise import Noise
 from crawler.extract.outline import Landmark, Outline, Span
@@ -21,8 +23,9 @@ from crawler.store.layout import CODE
 from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION, Standing
 
 _SOUGHT = tag_codes(" ".join([*noise.TAGS, *EMBEDDED, *HEADINGS, "article img main ol pre table time ul"]))
+_RARE_WORDS = Mentions([*noise.WORDS, *dates.WORDS, *formulas.WORDS, COMMENT_WORD])
 # In HTML these would run on to the end of the page.
-_EMPTY_IN_XHTML = re.compile(r"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
+_EMPTY_IN_XHTML = re.compile(rb"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
 _FILE_NAME = re.compile(r"\S+\.\w{3,4}")
 _MAX_UNSEEN = 300  # characters of a description, a list of keywords or a picture's text
 
@@ -31,12 +34,13 @@ class Markup:
     """A parsed page. `crawler.extract.content` resolves its links, and lays its text out."""
 
     def __init__(self, html: str, selection: Selection) -> None:
-        if "<!--" in html:
-            html = noise.without_switched_off(html)
-        if "/xhtml" in html[:1000] or html.startswith("<?xml"):
-            html = _EMPTY_IN_XHTML.sub(r"<\1\2></\1>", html)
-        self._source = html.encode()
-        tags = Tags(self._source).tamed()
+        source = html.encode()
+        self._words = _RARE_WORDS.in_source(source)
+        if self._words & noise.SWITCH_WORDS:
+            source = noise.without_switched_off(html).encode()
+        if b"/xhtml" in source[:1000] or source.startswith(b"<?xml"):
+            source = _EMPTY_IN_XHTML.sub(rb"<\1\2></\1>", source)
+        tags = Tags(source).tamed()
         self._present = set(tags.may_have(_SOUGHT))
         tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
         self.head = Head(tree, tags)
@@ -44,11 +48,9 @@ class Markup:
         self.heading = ""  # the one that names the page
         self.margins: list[tuple[Span, int, Standing]] = []
         self.unseen = [self.head.meta.get(name, "")[:_MAX_UNSEEN] for name in ("description", "keywords")]
-        self.marked_date = 0
+        self.declared_date, self.marked_date = dates.declared_date(self.head.meta, html, self._words), 0
         self.outline = Outline([])
-        self._add_links(
-            RawLink(href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href
-        )
+        self._add_links((href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href)
         if body := tree.body or tree.root:
             self._read_body(body, selection)
         if len(self.links) > MAX_LINKS:
@@ -58,11 +60,11 @@ class Markup:
         self.links.update(dict.fromkeys(links))
 
     def _read_body(self, body: LexborNode, selection: Selection) -> None:
-        self._in_comments = links_in_comments(body) if b"omment" in self._source else set()
+        self._in_comments = links_in_comments(body) if COMMENT_WORD in self._words else set()
         for node in selection.left_out(body):
             self._take_out_menu(node)
         closed = self._take_out_noise(body)
-        self.marked_date = dates.marked_date(body, "time" in self._present, self._source)
+        dated = dates.dated_nodes(body, self._words, self._present)
         self.unseen += self._picture_texts(body)
         code = self._code_blocks(body)
         link_nodes, links = self._read_links(
@@ -92,24 +94,35 @@ class Markup:
         around_tables = marks.around(tables)
         parts = [table.css("tr, td, th") for table in tables]
         at_parts = list(map(marks.starts, parts))
+        at_dates, at_heading = (
+            marks.starts([node for node, _ in dated]),
+            marks.starts([heading] if heading else []),
+        )
         lines = marks.read(body, code)
 
-        if formulas.has_formulas(self._source):
+        if self._words & formulas.WORDS:
             lines = [line if line.startswith(CODE) else formulas.without_tex(line) for line in lines]
         self.outline = outline = Outline(lines, map(Landmark, at_landmarks, names, tags), around_closed)
         link_lines = list(at_links)
-        outline.mark_links(link_lines, [link.text for link in links])
+        outline.mark_links(link_lines, [text for _, text, _ in links])
         outline.mark_lists(list(around_lists), *at_items)
         for span, nodes, at in zip(around_tables, parts, at_parts, strict=True):
             outline.mark_table(span, [(line, node.tag) for line, node in zip(at, nodes, strict=True)])
-        self.margins = [(span, *margin[1:]) for span, margin in zip(around_margins, margins, strict=True)]
+        sizes = list(accumulate(map(len, lines), initial=0))
+        self.margins = [
+            ((start, stop), place, standing)
+            for (start, stop), (_, place, standing) in zip(around_margins, margins, strict=True)
+            if 0 < 2 * (sizes[stop] - sizes[start]) <= sizes[-1]  # most of a page is never its margin
+        ]
+        top = next(at_heading, 0)
+        self.marked_date = dates.marked_date([text for _, text in dated], [line - top for line in at_dates])
         for link, line in zip(links, link_lines, strict=True):
             self.links.setdefault(link, line)
 
     def _take_out_noise(self, body: LexborNode) -> list[LexborNode]:
         """Returns the blocks that stay, though they are closed."""
         closed = []
-        for node in reversed(select(body, noise.selectors(self._source, self._present))):  # inner ones first
+        for node in reversed(select(body, noise.selectors(self._words, self._present))):  # inner ones first
             verdict = noise.judge(node)
             if verdict is None:
                 continue
@@ -131,8 +144,7 @@ class Markup:
     def _take_out_menu(self, node: LexborNode) -> None:
         if node.is_element_node:
             self._add_links(
-                RawLink(href, text, flags | NAVIGATION)
-                for href, text, flags in self._read_links(node, set())[1]
+                (href, text, flags | NAVIGATION) for href, text, flags in self._read_links(node, set())[1]
             )
         node.decompose()
 
@@ -141,8 +153,8 @@ class Markup:
         for chosen, flag in (hidden, NAVIGATION), (self._in_comments, NOFOLLOW):
             if chosen:
                 links = [
-                    link._replace(flags=link.flags | flag) if node.mem_id in chosen else link
-                    for node, link in zip(nodes, links, strict=True)
+                    (href, text, flags | flag if node.mem_id in chosen else flags)
+                    for node, (href, text, flags) in zip(nodes, links, strict=True)
                 ]
         return nodes, links
 

@@ -26,24 +26,35 @@ _MENU_ROLES = {"navigation", "contentinfo", "search", "menu", "menubar", "dialog
 _CONTAINERS = {"article", "dd", "div", "dl", "li", "ol", "pre", "section", "table", "tbody", "tr", "ul"}
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
-# Asking for an attribute's parts is slow, so each selector has a word that the page must have first.
+# Each selector is under a word that a page must have for it to match.
 _SELECTORS = {
-    b"hidden": "[hidden], [aria-hidden=true]",
-    b"none": "[style*=none i]",
-    b"role=": "[role]",
-    b"icon": "span[class*=icon], i[class*=icon]",
-    b"-symbols": "[class*=-symbols]",
-    b"linen": "[class*=linen]",
-    b"line-n": "[class*=line-n]",
-    b'class="ln': "[class^=ln]",
-    b"gutter": "[class*=gutter]",
-    b"nocontent": ".robots-nocontent",
-    b"-ignore": "[data-pagefind-ignore], [data-search-ignore]",
-    b"-exclude": "[data-search-exclude]",
-    b"data-no": "[data-nosnippet], [data-noindex]",
+    "hidden": "[hidden], [aria-hidden=true]",
+    "display": "[style]",
+    "DISPLAY": "[style]",
+    "user-select": "[style]",
+    "role=": "[role]",
+    "icons": "[class*=icons]",
+    "-symbols": "[class*=-symbols]",
+    "lineno": "[class*=lineno]",
+    "linenum": "[class*=linenum]",
+    "line-no": "[class*=line-no]",
+    "line-num": "[class*=line-num]",
+    '="lnt': "[class^=ln]",
+    '="ln"': "[class^=ln]",
+    '="lnum': "[class^=ln]",
+    "=lnt>": "[class^=ln]",
+    "gutter": "[class*=gutter]",
+    "nocontent": ".robots-nocontent",
+    "pagefind-ignore": "[data-pagefind-ignore]",
+    "search-ignore": "[data-search-ignore]",
+    "search-exclude": "[data-search-exclude]",
+    "data-noindex": "[data-noindex]",
+    "nosnippet": "[data-nosnippet]",
 }
+SWITCH_WORDS = {"googleoff", "noindex", "UdmComment"}
+WORDS = {*_SELECTORS, *SWITCH_WORDS}
 _NOT_FOR_SEARCH = {"data-pagefind-ignore", "data-search-ignore", "data-search-exclude", "data-noindex"}
-_ICON_CLASS = re.compile(r"(?:icons?|-symbols)\b")
+_ICON_CLASS = re.compile(r"(?:icons|-symbols)\b")
 _ICON_NAME = re.compile(r"\s*[a-z][a-z0-9_]*\s*")
 _LINE_NUMBER_CLASS = re.compile(r"linen[ou]|line-n[ou]|\bln[rt]?\b|\blnum|gutter")
 _UNSELECTABLE = re.compile(r"user-select\s*:\s*none")
@@ -63,9 +74,9 @@ class Noise(Enum):
     UNSEEN = auto()  # a reader must open it first, so its text counts for little
 
 
-def selectors(markup: bytes, present: set[str]) -> list[str]:
-    """Those that find all the nodes of this page that may be noise."""
-    return [*TAGS & present, *(selector for word, selector in _SELECTORS.items() if word in markup)]
+def selectors(words: set[str], tags: set[str]) -> set[str]:
+    """Those that find all that may be noise on a page with these words and tags."""
+    return TAGS & tags | {_SELECTORS[word] for word in words & _SELECTORS.keys()}
 
 
 def judge(node: LexborNode) -> Noise | None:
@@ -89,18 +100,12 @@ def judge(node: LexborNode) -> Noise | None:
         return Noise.UNSEEN
     if _LINE_NUMBER_CLASS.search(classes) or _UNSELECTABLE.search(style):
         return Noise.NOTHING if _NUMBERS.fullmatch(node.text_lexbor()) else None
-    if _ICON_CLASS.search(classes) and _is_icon_name(node.text_lexbor(), classes):
-        return Noise.NOTHING
-    return None
+    # An icon font draws a name such as `open_in_new` as a picture.
+    return Noise.NOTHING if _ICON_CLASS.search(classes) and _ICON_NAME.fullmatch(node.text_lexbor()) else None
 
 
 def _has_words(node: LexborNode) -> bool:
     return not _NUMBERS.fullmatch(node.text_lexbor())
-
-
-def _is_icon_name(text: str, classes: str) -> bool:
-    """An icon font draws a name such as `open_in_new` as a picture. Other icons have a label, or no text."""
-    return bool(_ICON_NAME.fullmatch(text)) and ("_" in text or "icons" in classes or "symbols" in classes)
 
 
 def is_gutter(code: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, find
+from crawler.base.arrays import Array, Numbering, digests, find
 from crawler.base.days import iso_date, month_number
 from crawler.editions import (
     CURRENT,
@@ -21,13 +21,15 @@ from crawler.editions import (
 )
 from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
-from crawler.site.ties import tied_sets
+from crawler.site.ties import equal_pairs, tied_sets
 from crawler.store.records import TRANSLATION
 
 _ALIKE = 0.5  # of the longer page's text
+_SURE_LOCALES = 3
+_MIN_REPRINT = 200  # characters
 _THREAD_MONTHS = 2  # of silence, after which the same subject starts a new thread
 _SUBJECT_PREFIXES = re.compile(
-    r"(?:\s*(?:\[[^\]]*\]|(?:re|aw|sv|fwd?|wg)\s*(?:\[\d+\])?:))*\s*", re.IGNORECASE
+    r"(?:\s*(?:\[[^\]\d]*\]|(?:re|aw|sv|fwd?|wg)\s*(?:\[\d+\])?:))*\s*", re.IGNORECASE
 )
 _ARCHIVE = re.compile(r"(?:.*?://[^/]*/)?(?:[^/\d][^/]*/)*")  # the folders above the first numbered one
 _PAGE_WORDS = re.compile(r"\bpage\b|[\W\d]+", re.IGNORECASE)
@@ -66,7 +68,13 @@ class Kinship:
             by_work[edition.work].append(page)
         works = [pages for pages in by_work.values() if len(pages) > 1]
         threads = list(self._threads())
-        ties = [*self._editions(works), *self._declared_translations(), *self._copies(), *threads]
+        ties = [
+            *self._editions(works),
+            *self._declared_translations(),
+            *self._copies(),
+            *self._reprints(),
+            *threads,
+        ]
         first, second = np.array(ties, np.int64).reshape(-1, 2).T
         family, relations, precedence, translation = np.zeros((4, size), np.int32)
         families = Families(family, relations, precedence, translation, [""] * size)
@@ -80,7 +88,11 @@ class Kinship:
             families.relation[pages] = relation
             for page, label in zip(pages, self._labels(pages, relation), strict=True):
                 families.labels[page] = label
-            if relation is not Relation.THREAD:  # there the best match leads
+            if relation is Relation.COPY:  # no page can put itself first, though it can step back
+                families.precedence[pages] = np.isin(self.site.canonical[pages], pages) & (
+                    self.site.canonical[pages] != pages
+                )
+            elif relation is not Relation.THREAD:  # there the best match leads
                 families.precedence[self._in_order(pages, other_versions)] = np.arange(len(pages))
                 families.translation[pages] = translations(list(map(self._foreign_language, pages)))
         return families
@@ -89,14 +101,20 @@ class Kinship:
         """Pages whose addresses differ only in their edition, if the rest of the evidence agrees."""
         editions = self.editions
         shared = Counter(editions[page].folder for pages in works for page in pages)
-        # `it/` is a translation only if some page in it is Italian.
+        # `it/` is a translation only if some page in it is Italian, or if it has enough company.
         spoken = {
             (edition.folder, edition.locale)
             for edition, language in zip(editions, self.languages, strict=True)
             if edition.language == language or {edition.language, language} <= {"no", "nb", "nn"}
         }
         for pages in works:
-            translated = [page for page in pages if (editions[page].folder, editions[page].locale) in spoken]
+            is_polyglot = len({editions[page].locale for page in pages} - {""}) >= _SURE_LOCALES
+            translated = [
+                page
+                for page in pages
+                if (editions[page].folder, editions[page].locale) in spoken
+                or (is_polyglot and editions[page].locale)
+            ]
             ordered = sorted(
                 pages, key=lambda page: (editions[page].locale, version_numbers(editions[page].version))
             )
@@ -141,6 +159,15 @@ class Kinship:
         ).tolist():
             if self._are_alike(page, int(canonical[page])):
                 yield page, int(canonical[page])
+
+    def _reprints(self) -> list[Tie]:
+        """Pages with one title and the very same prose, such as a page and its form for printing."""
+        lines = self.lines
+        is_prose = lines.role == Role.PROSE
+        pages = np.flatnonzero(lines.per_page(lines.length * is_prose) >= _MIN_REPRINT)
+        own = lines.per_page(lines.whole * is_prose)
+        first, second = equal_pairs(pages, own[pages], digests(self.titles)[pages])
+        return list(zip(first.tolist(), second.tolist(), strict=True))
 
     def _threads(self) -> Iterator[Tie]:
         if not self.is_message.any():

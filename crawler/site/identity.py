@@ -1,8 +1,11 @@
 """Settles which records are one page: redirects lead to it, and its copies are merged."""
 
+from functools import cache
+
 import numpy as np
 
-from crawler.base.arrays import Array, distinct
+from crawler.base.arrays import Array, Numbering, distinct
+from crawler.editions import edition_of
 from crawler.site.resolve import OUTSIDE, Resolved, look_through
 from crawler.site.ties import equal_pairs, tied_sets
 from crawler.store.catalog import Catalog
@@ -17,9 +20,18 @@ def stands_for(catalog: Catalog, kinds: Array, links: Resolved) -> Array:
     original = np.arange(len(kinds))
     canonical = look_through(final, links.pointer, OUTSIDE)
     linked = np.bincount(links.target[links.target >= 0], minlength=len(kinds))
+    languages = cache(lambda: catalog.strings("language", np.arange(len(kinds))))
+
+    def is_untranslated(record: int) -> bool:
+        meant = edition_of(catalog.ids[record]).language
+        return bool(meant) and meant != (languages()[record] or "en")
+
     for copies in _copies(catalog, kinds, links, final, canonical):
         named = set(canonical[copies].tolist())
-        ranks = {copy: (copy not in named, *_oddness(catalog.ids[copy], linked[copy])) for copy in copies}
+        ranks = {
+            copy: (copy not in named, is_untranslated(copy), *_oddness(catalog.ids[copy], linked[copy]))
+            for copy in copies
+        }
         original[copies] = min(copies, key=ranks.__getitem__)
     return look_through(original, final, OUTSIDE)
 
@@ -49,12 +61,26 @@ def _copies(
         return []
     naming = records[look_through(readable, canonical[records], False)]
     naming = naming[content[naming] == content[canonical[naming]]]
+    edition = _editions(catalog, records, content[records])
     ties = [
-        equal_pairs(records, content[records], checksum[records]),
-        equal_pairs(records, content[records], _destinations(links, final)[records]),
+        equal_pairs(records, content[records], edition, checksum[records]),
+        equal_pairs(records, content[records], edition, _destinations(links, final)[records]),
         (naming, canonical[naming]),
     ]
     return tied_sets(len(kinds), ties)
+
+
+def _editions(catalog: Catalog, records: Array, content: Array) -> Array:
+    """A number for the version that the address of each record with a twin shows.
+
+    A page that has not changed between versions stays a page in each, and search folds them.
+    """
+    numbers = np.zeros(len(records), np.int32)
+    twins = distinct(np.concatenate(equal_pairs(np.arange(len(records)), content)))
+    editions = [edition_of(catalog.ids[record]) for record in records[twins].tolist()]
+    versions = [edition.version if edition.is_sure_version else "" for edition in editions]
+    numbers[twins] = Numbering()(versions)
+    return numbers
 
 
 def _destinations(links: Resolved, final: Array) -> Array:

@@ -12,44 +12,40 @@ _MAX_EXCERPT = 1200  # characters; a longer line is a repeat only if all of it i
 _NEAR = 4  # lines from an entry's heading to its excerpt
 _MIN_ENTRIES = 3  # of a list of bare links
 _MOSTLY = 0.8
-_FEED_SHARE = 0.5
 _TIMES_LARGER = 3  # than the pages that it is put together from
 
 
 def find_listings(
-    site: Site, lines: Lines, titles: list[str], headings: list[str], dated: Array
+    site: Site, lines: Lines, names: list[list[str]], work: Array, dated: Array
 ) -> tuple[Array, Array]:
     """Give `Role.REPEAT` to what listings repeat. Returns a flag for each listing, and one for each *feed*.
 
     A feed, such as a tag's page, lists posts. A table of contents is a listing, but no feed.
+    `names` are lists of what each page is called, and `work` is equal for the editions of one page.
     """
-    is_content = (lines.role == Role.HEADING) | (lines.role == Role.PROSE) | (lines.role == Role.LINK)
-    is_content[lines.page_lines[:-1] + 1] = False  # the title
-    content = np.where(is_content, lines.length, 0)
-    size = np.maximum(lines.per_page(content), 1)
+    name_digests = [fingerprints("\n".join([*each, ""])).opening for each in names]
+    is_own_name = np.logical_or.reduce([lines.opening == digests[lines.page] for digests in name_digests])
+    is_own_name[lines.page_lines[:-1] + 1] = True  # the title
+    is_content = np.isin(lines.role, (Role.HEADING, Role.PROSE, Role.LINK)) & ~is_own_name
+    # A short line, such as an entry's date, tells nothing either way.
+    weight = np.where(is_content & ((lines.length >= _QUOTE) | (lines.role == Role.LINK)), lines.length, 0)
+    size = np.maximum(lines.per_page(weight), 1)
+
     links_out, to_dated = _link_lines(site, lines, dated)
     entries = lines.per_page(links_out)
-    quotes = _quotations(lines, titles, headings)
-    lists_links = (entries >= _MIN_ENTRIES) & (2 * lines.per_page(content * links_out) >= size)
-    suspected = (quotes > 0) | lists_links | _concatenates(lines, content, size)
+    quotes = _quotes(lines, name_digests, is_own_name)
+    concatenates = _concatenates(lines, size)
+    lists_links = (entries >= _MIN_ENTRIES) & (2 * lines.per_page(weight * links_out) >= size)
+    suspected = quotes | concatenates | lists_links
+    if not suspected.any():
+        return suspected, suspected
 
-    theirs = lines.of_pages(np.flatnonzero(suspected))
-    originals = (
-        np.flatnonzero(~suspected[lines.page] & (lines.role != Role.TEMPLATE)) if len(theirs) else theirs
-    )
-    excerpts = theirs[(quotes[lines.page[theirs]] > 0) & (lines.length[theirs] <= _MAX_EXCERPT)]
-    is_repeat = links_out.copy()
-    for some, digests in (theirs, lines.whole), (excerpts, lines.opening):
-        if len(some):
-            is_repeat[some] |= find(distinct(digests[originals]), digests[some]) >= 0
-    share = lines.per_page(content * is_repeat) / size
-    listing = suspected & (share >= np.where(quotes > 0, _FEED_SHARE, _MOSTLY))
-
-    is_repeat &= listing[lines.page] & (is_content | (lines.role == Role.UNSEEN))
-    names = _digests(headings)
-    is_repeat &= (lines.role != Role.HEADING) | (lines.opening != names[lines.page])
-    lines.role[is_repeat] = Role.REPEAT
-    return listing, listing & ((quotes > 0) | (2 * lines.per_page(to_dated) > entries))
+    is_repeat = links_out | _found_elsewhere(lines, suspected, quotes, work)
+    share = lines.per_page(weight * is_repeat) / size
+    is_quoting = quotes & (3 * lines.per_page(weight * (is_repeat & (lines.role == Role.PROSE))) >= size)
+    listing = suspected & (share >= np.where(is_quoting, 0.5, _MOSTLY))
+    lines.role[is_repeat & listing[lines.page] & (is_content | (lines.role == Role.UNSEEN))] = Role.REPEAT
+    return listing, listing & (is_quoting | (2 * lines.per_page(to_dated) > entries))
 
 
 def _link_lines(site: Site, lines: Lines, dated: Array) -> tuple[Array, Array]:
@@ -64,41 +60,61 @@ def _link_lines(site: Site, lines: Lines, dated: Array) -> tuple[Array, Array]:
     return links_out & is_link, to_dated & is_link
 
 
-def _digests(names: list[str]) -> Array:
-    return fingerprints("\n".join([*names, ""])).opening
+def _quotes(lines: Lines, names: list[Array], is_own_name: Array) -> Array:
+    """Flags for the pages with an *entry*, a line that names another page, and then that page's start."""
+    is_heading = lines.role == Role.HEADING
+    entry = np.flatnonzero((is_heading | (lines.role == Role.LINK)) & ~is_own_name)
+    entry = entry[find(distinct(np.concatenate(names)), lines.opening[entry]) >= 0]
+    is_entry = np.zeros(len(is_heading), np.bool_)
+    is_entry[entry] = True
 
-
-def _quotations(lines: Lines, titles: list[str], headings: list[str]) -> Array:
-    """For each page, how often it has another page's name, and then one of that page's first lines."""
-    names = [_digests(titles), _digests(headings)]
-    is_text = (lines.role == Role.PROSE) | (lines.role == Role.UNSEEN)
-    long = np.flatnonzero(is_text & (lines.length >= _QUOTE))
-    page = lines.page[long]
-    early = long[np.arange(len(long)) - long.searchsorted(lines.page_lines[:-1])[page] < _QUOTED_LINES]
-    openings = distinct(
-        np.concatenate([name[lines.page[early]] * np.uint32(31) + lines.opening[early] for name in names])
+    text = np.flatnonzero(
+        ((lines.role == Role.PROSE) | (lines.role == Role.UNSEEN)) & (lines.length >= _QUOTE)
+    )
+    early = text[
+        np.arange(len(text)) - text.searchsorted(lines.page_lines[:-1])[lines.page[text]] < _QUOTED_LINES
+    ]
+    headings = np.flatnonzero(is_heading)
+    early = early[
+        ~is_entry[headings[headings.searchsorted(early) - 1]]
+    ]  # what it quotes itself is not its start
+    starts = distinct(
+        np.concatenate([_paired(name[lines.page[early]], lines.opening[early]) for name in names])
     )
 
-    entry = np.flatnonzero((lines.role == Role.HEADING) | (lines.role == Role.LINK))
-    for name in names:
-        entry = entry[lines.opening[entry] != name[lines.page[entry]]]
-    entry = entry[find(distinct(np.concatenate(names)), lines.opening[entry]) >= 0]
-    entry = entry[entry != lines.page_lines[lines.page[entry]] + 1]  # not the title
-    quoted = np.zeros(len(entry), np.bool_)
+    quoted, is_near = np.zeros(len(entry), np.bool_), np.ones(len(entry), np.bool_)
     for distance in range(1, _NEAR + 1):
         following = np.minimum(entry + distance, lines.page_lines[lines.page[entry] + 1] - 1)
-        quoted |= find(openings, lines.opening[entry] * np.uint32(31) + lines.opening[following]) >= 0
-    return np.bincount(lines.page[entry[quoted]], minlength=len(titles))
+        is_near &= is_heading[entry] | ~is_entry[following]
+        quoted |= is_near & (find(starts, _paired(lines.opening[entry], lines.opening[following])) >= 0)
+    # One link is not enough: a post may link to its tag right above the words that the tag's page quotes.
+    evidence = np.bincount(lines.page[entry[quoted]], 1 + is_heading[entry[quoted]], len(names[0]))
+    return np.asarray(evidence >= 2)
 
 
-def _concatenates(lines: Lines, content: Array, size: Array) -> Array:
+def _paired(name: Array, line: Array) -> Array:
+    return np.asarray(name.astype(np.uint64) << np.uint64(32) | line)
+
+
+def _concatenates(lines: Lines, size: Array) -> Array:
     """Flags for the pages whose prose is nearly all to be found on much smaller ones."""
     prose = np.flatnonzero((lines.role == Role.PROSE) & (lines.length >= _QUOTE))
-    page = lines.page[prose]
+    page, length = lines.page[prose], lines.length[prose]
     kinds, kind = renumbered(lines.whole[prose])
     smallest = np.full(len(kinds), size.max())
     np.minimum.at(smallest, kind, size[page])
-    borrowed = np.bincount(page, content[prose] * (_TIMES_LARGER * smallest[kind] <= size[page]), len(size))
-    return np.asarray(
-        (borrowed >= _MOSTLY * np.bincount(page, content[prose], len(size))) & (2 * borrowed >= size)
-    )
+    borrowed = np.bincount(page, length * (_TIMES_LARGER * smallest[kind] <= size[page]), len(size))
+    return np.asarray((borrowed >= _MOSTLY * np.bincount(page, length, len(size))) & (2 * borrowed >= size))
+
+
+def _found_elsewhere(lines: Lines, suspected: Array, quotes: Array, work: Array) -> Array:
+    """Flags for the lines of suspected pages that can be found on a page above suspicion."""
+    is_cleared = np.bincount(work, suspected)[work] == 0  # nor may another edition of a page stand in for it
+    originals = np.flatnonzero(is_cleared[lines.page] & (lines.role != Role.TEMPLATE))
+    theirs = lines.of_pages(np.flatnonzero(suspected))
+    excerpts = theirs[quotes[lines.page[theirs]] & (lines.length[theirs] <= _MAX_EXCERPT)]
+    found = np.zeros(len(lines.role), np.bool_)
+    for some, digests in (theirs, lines.whole), (excerpts, lines.opening):
+        if len(some):
+            found[some] |= find(np.sort(digests[originals]), digests[some]) >= 0
+    return found

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from crawler.base.arrays import Array
+from crawler.base.arrays import Array, Numbering
 from crawler.base.workers import Workers
 from crawler.editions import edition_of
 from crawler.site.entry import entry_pages
@@ -26,8 +26,9 @@ class Survey:
         catalog, records = site.catalog, site.records
         self._editions = list(map(edition_of, site.ids))
         group = template_groups(site, self._editions)
+        work = Numbering()([edition.work for edition in self._editions])
         self.lines = read_lines(site, workers)
-        mark_template(site, self.lines, group, self._editions)
+        mark_template(site, self.lines, group, work)
         mark_template_links(site, self.lines)
 
         members = defaultdict(list)
@@ -36,7 +37,8 @@ class Survey:
         headings = catalog.strings("heading", records)
         self.titles = clean_titles(catalog.strings("title", records), headings, members.values())
         self.dates = _without_stamps(catalog.numbers("date", np.int64)[records], group)
-        self.is_listing, self.is_feed = find_listings(site, self.lines, self.titles, headings, self.dates > 0)
+        names = [self.titles, headings]
+        self.is_listing, self.is_feed = find_listings(site, self.lines, names, work, self.dates > 0)
         self.dates[self.is_feed] = 0  # it is one of its entries'
 
     def families(self, languages: list[str]) -> Families:

@@ -4,7 +4,17 @@ from itertools import compress
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, changes, distinct, find, offsets, ranges, stable_order
+from crawler.base.arrays import (
+    Array,
+    Numbering,
+    changes,
+    distinct,
+    find,
+    offsets,
+    ranges,
+    renumbered,
+    stable_order,
+)
 from crawler.editions import Edition
 from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
@@ -23,23 +33,23 @@ _EVERYWHERE = 0.95
 def template_groups(site: Site, editions: list[Edition]) -> Array:
     """For each page, a number shared with the pages that are likely to have the same template."""
     names, host = site.hosts
+    prefixes = [reading.prefix for reading in site.catalog.readings]
+    pages = zip(site.ids, editions, host.tolist(), site.catalog.source[site.records].tolist(), strict=True)
     folder = Numbering()(
         [
-            f"{edition.folder or _top_folder(page_id, bool(names[number]))} {edition.locale}"
-            for page_id, edition, number in zip(site.ids, editions, host.tolist(), strict=True)
+            f"{source} {edition.locale} "
+            + (edition.folder or _top_folder(page_id.removeprefix(prefixes[source]), bool(names[number])))
+            for page_id, edition, number, source in pages
         ]
     )
     large = np.bincount(folder)[folder] >= _MIN_FOLDER
-    home = Numbering()(
-        [
-            f"{source} {number}"
-            for source, number in zip(site.catalog.source[site.records].tolist(), host.tolist(), strict=True)
-        ]
-    )
-    group = np.where(
-        site.kinds == Kind.PAGE, (home.astype(np.int64) + 1) << 32 | np.where(large, folder + 1, 0), 0
-    )
+    group = np.where(site.kinds == Kind.PAGE, (_homes(site) + 1) << 32 | np.where(large, folder + 1, 0), 0)
     return np.unique(group, return_inverse=True)[1]
+
+
+def _homes(site: Site) -> Array:
+    """A number for each page's source and host: two folders have one host, the empty one."""
+    return renumbered(site.catalog.source[site.records].astype(np.int64) << 32 | site.hosts[1])[1]
 
 
 def _top_folder(page_id: str, has_host: bool) -> str:
@@ -63,11 +73,10 @@ class Samples:
         return np.asarray(self.pages[self._bounds[group] : self._bounds[group + 1]])
 
 
-def mark_template(site: Site, lines: Lines, group: Array, editions: list[Edition]) -> None:
+def mark_template(site: Site, lines: Lines, group: Array, work: Array) -> None:
     """Give `Role.TEMPLATE` to the lines that a group's pages repeat, and to the margins that they share."""
     pages = np.flatnonzero(site.kinds == Kind.PAGE)
-    work = Numbering()([edition.work for edition in editions]).astype(np.int64)
-    # What the editions of one page repeat is its content, so each counts once.
+    # What the editions of one page, or `work`, repeat is its content, so each work counts once.
     works = pages[np.unique(group[pages] << 32 | work[pages], return_index=True)[1]]
     repeated = _repeated_lines(lines, group, Samples(group, np.sort(works)))
     in_margin = _in_template_margins(site, lines, group, repeated)
@@ -146,7 +155,7 @@ def _margins(site: Site) -> Array:
 
 def mark_template_links(site: Site, lines: Lines) -> None:
     """Flag as navigation the links that most pages of a host repeat outside their own prose."""
-    links, host = site.links, site.hosts[1]
+    links, host = site.links, _homes(site)
     plain = np.flatnonzero((links.flags & NAVIGATION == 0) & (links.source < len(site)))
     link_host = host[links.source[plain]]
     place = (

@@ -1,0 +1,38 @@
+"""Tells which of many rare words a page's source has, in the time of about three searches.
+
+Most of what extraction looks for is on few pages, and asking the tree for each thing would double its time.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from crawler.base.arrays import Array
+
+_BITS = 18
+_MOST_SLOTS = 6
+_SHORTEST = 5  # bytes: wherever such a word starts, it covers four that start at an even place
+
+
+def _slots(data: bytes) -> Array:
+    """A hash of the four bytes at each even place."""
+    fours: Array = np.ndarray((max(len(data) - 2, 0) // 2,), "<u4", data, strides=(2,))
+    slots = fours * np.uint32(0x9E3779B1)
+    slots >>= np.uint32(32 - _BITS)
+    return slots.astype(np.intp)
+
+
+class Mentions:
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = [word.encode() for word in words]
+        assert min(map(len, self._words)) >= _SHORTEST
+        # For each word and each of the two ways in which it can fall, its slots, repeated to one length.
+        self._slots = np.array(
+            [[np.resize(_slots(word[shift:]), _MOST_SLOTS) for shift in (0, 1)] for word in self._words]
+        )
+
+    def in_source(self, source: bytes) -> set[str]:
+        seen = np.zeros(2**_BITS, np.bool_)
+        seen[_slots(source)] = True
+        possible = np.logical_and.reduce(seen.take(self._slots), axis=2).nonzero()[0].tolist()
+        return {word.decode() for word in map(self._words.__getitem__, set(possible)) if word in source}
