@@ -20,6 +20,12 @@ class BrokenLink:
     missing: str  # "page" or "fragment"
 
 
+@dataclass(frozen=True)
+class BrokenLinks:
+    total: int
+    links: list[BrokenLink]
+
+
 def broken_links(index: Index) -> list[BrokenLink]:
     """Each once, in the order of their pages."""
     ids, labels = index.ids.all(), index.leftovers.broken_labels

@@ -8,6 +8,7 @@ from crawler.base.errors import InlinkError
 from search.comparison import compare
 from search.inventory import Inventory, list_sources
 from search.links import NamedGraph
+from search.links.broken import BrokenLinks, broken_links
 from search.web import parameters as given
 from search.web.addresses import ADDRESSES, WEB
 from search.web.instant import instant
@@ -75,6 +76,13 @@ def comparison(request: web.Request) -> web.Response:
 @analysis_routes.get("/api/sources")
 async def sources(request: web.Request) -> web.Response:
     return json_response(Inventory(list_sources(snapshot_for(request).index)))
+
+
+@analysis_routes.get("/api/broken")
+async def broken(request: web.Request) -> web.Response:
+    offset, limit = given.PLACE(request), given.LIMIT(request)
+    links = await snapshot_for(request).derived(broken_links)
+    return json_response(BrokenLinks(len(links), links[offset : offset + limit]))
 
 
 @analysis_routes.get("/api/page")

@@ -1,7 +1,7 @@
 """The arithmetic behind what the templates draw."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from search.comparison import Comparison
@@ -18,10 +18,9 @@ def marked(hit: Hit) -> Iterator[tuple[str, bool]]:
     yield hit.snippet[done:], False
 
 
-def percents(shares: Sequence[float]) -> list[str]:
-    """The largest gets three digits that say something, since a page of a large site has a tiny share."""
-    decimals = max(-math.floor(math.log10(max(shares, default=0) or 1)), 0)
-    return [f"{share:.{decimals}%}" for share in shares]
+def percent(share: float) -> str:
+    """With three digits that say something, since a page of a large site has a tiny share."""
+    return f"{share:.{max(-math.floor(math.log10(share or 1)), 0)}%}"
 
 
 class Slope(NamedTuple):

@@ -11,6 +11,7 @@ from crawler.base.arrays import best
 from crawler.base.decoding import decode, encoding_of
 from crawler.base.limits import MAX_PAGE_BYTES
 from crawler.extract.media import Media
+from crawler.store.records import NOINDEX, UNLINKED
 from crawler.urls import Place, is_absolute, without_saved_query
 from indexer.read.index import Index
 from search.web.addresses import Addresses
@@ -25,8 +26,8 @@ _FONT = re.compile(r"\.(woff2?|ttf|otf)$", re.IGNORECASE)
 _XHTML, _UNKNOWN_TYPE = "application/xhtml+xml", "application/octet-stream"
 _PUNCTUATION = "!#$%&'()*+,/:;=?@[]^`{|}"  # that a query or fragment keeps
 _REASONS = {
-    "noindex": "it asks search engines to leave it out (noindex)",
-    "not a page, and not linked": "the links to it ask search engines not to follow them (nofollow)",
+    NOINDEX: "it asks search engines to leave it out (noindex)",
+    UNLINKED: "the links to it ask search engines not to follow them (nofollow)",
 }
 _RULE = (
     "only indexed pages, and the styles and images that they use, are served; "

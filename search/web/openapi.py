@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, get_args, get_origin, get_type_hints
 from crawler.base.version import __version__
 from search.comparison import Comparison
 from search.inventory import Inventory
+from search.links.broken import BrokenLinks
 from search.results import Results
 from search.web import parameters as given
 from search.web.instant import Instant
@@ -41,6 +42,11 @@ _SEARCH: _Operations = {
 _ANALYSIS: _Operations = {
     "compare": ("The rankings with and without anchor text", Comparison, _RANKING),
     "sources": ("The sources, as `inlink sources --json` lists them", Inventory, ()),
+    "broken": (
+        "The broken links, as `inlink graph --broken --json` lists them",
+        BrokenLinks,
+        (given.LIMIT, given.PLACE),
+    ),
     "page": (
         "One page's text, link scores, anchors and neighbours",
         Profile,

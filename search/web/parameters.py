@@ -12,6 +12,7 @@ from search.scoring.models import DEFAULT_MODEL, MODELS
 
 T = TypeVar("T")
 
+_ANY = 10**9 - 1  # as large as a number can be written
 _SWITCHES = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -92,6 +93,7 @@ PAGE_ID = Text("id", "A page's id, or that of a copy which was merged into it.",
 SECTION = Text("section", "A fragment. The text is then only that section and those below it.", "")
 LIMIT = Number("limit", "How many to list.", 10, 0, 100)
 OFFSET = Number("offset", "How many hits to pass over.", 0, 0, 10_000)
+PLACE = Number("offset", "How many to pass over.", 0, 0, _ANY)
 ANCHORS = Switch("anchors", "Whether anchor text counts.", True)
 PAGERANK = Switch("pagerank", "Whether the link score counts.", True)
 EXPLAIN = Switch("explain", "Whether each hit says what its score is made of.", False)
@@ -100,7 +102,7 @@ MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
 
 # The pages also open without these.
 TYPED = Text("q", "What is in the search box.", "")
-PAGE_NUMBER = Number("page", "Which page of the list.", 1, 0, 10**9 - 1)
+PAGE_NUMBER = Number("page", "Which page of the list.", 1, 0, _ANY)
 LIST = Choice(
     "list", "One list of the Links page.", "", tuple("pagerank authorities hubs broken from to names".split())
 )

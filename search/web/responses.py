@@ -41,7 +41,7 @@ def templates_for(addresses: Addresses, public: bool) -> Environment:
         drawing=drawing,
         and_more=and_more,
     )
-    templates.filters.update(counted=counted, grouped="{:,}".format, unquote=unquote)
+    templates.filters.update(counted=counted, grouped="{:,}".format, percent=drawing.percent, unquote=unquote)
     return templates
 
 

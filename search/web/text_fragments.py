@@ -24,7 +24,7 @@ def text_directive(index: Index, hit: Hit) -> str:
         fragments.add(fragment)
         if heading != hit.section:
             continue
-        text = "\n".join([" ".join(block.split()) for block in section.blocks])
+        text = "\n".join(section.blocks)
         match = _snippet_in(text, hit)
         if match is None:  # another section has the same heading
             continue
@@ -39,9 +39,11 @@ def text_directive(index: Index, hit: Hit) -> str:
 def _snippet_in(text: str, hit: Hit) -> range | None:
     """From the snippet's first highlight to its last; empty without any, and None if it is not here."""
     start, stop = (hit.highlights[0][0], hit.highlights[-1][1]) if hit.highlights else (0, 0)
-    following = " ".join(hit.snippet[start:].lstrip("… ").partition("…")[0].split())
-    found = text.replace("\n", " ").find(following)
-    return None if found < 0 else range(found, found + min(stop - start, len(following)))
+    marked = hit.snippet[start:stop].split()
+    following = hit.snippet[stop:].strip("… ").split()[:_CONTEXT]
+    spaced = r"\s+".join  # a snippet has single spaces, where code has any
+    found = re.search(rf"({spaced(map(re.escape, marked))})\s*{spaced(map(re.escape, following))}", text)
+    return found and range(*found.span(1))
 
 
 def _directive(text: str, match: range) -> str:
@@ -67,4 +69,5 @@ def _spanned(words: list[re.Match[str]]) -> str:
 
 def _written(before: str, marked: str, after: str) -> str:
     before, marked, after = (quote(term, safe="").replace("-", "%2D") for term in (before, marked, after))
-    return f":~:text={before and f'{before}-,'}{marked}{after and f',-{after}'}"
+    # The second holds if the page shows the words around the match otherwise, as it may a formula.
+    return f":~:text={before and f'{before}-,'}{marked}{after and f',-{after}'}&text={marked}"

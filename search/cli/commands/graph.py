@@ -12,7 +12,7 @@ from crawler.base.errors import InlinkError
 from search.cli.commands.graph_options import add_graph_options, chosen_graph
 from search.cli.links.display import show_broken, show_page, show_report
 from search.cli.terminal import print_json, tell
-from search.links.broken import broken_links
+from search.links.broken import BrokenLinks, broken_links
 from search.links.named import NamedGraph
 from search.links.neighbours import neighbourhood
 from search.links.report import Structure
@@ -64,7 +64,7 @@ def _list_broken(graph: NamedGraph, page: int | None, as_json: bool) -> None:
         raise InlinkError("an edge list has no broken links; leave out --edges, and give an index")
     links = [link for link in broken_links(graph.index) if page is None or link.page == graph.ids[page]]
     if as_json:
-        print_json({"total": len(links), "links": list(map(asdict, links))})
+        print_json(asdict(BrokenLinks(len(links), links)))
     else:
         show_broken(links)
     if links:

@@ -1,5 +1,6 @@
 """The JSON API, and the server as a command."""
 
+import json
 import shutil
 import socket
 import sys
@@ -8,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from helpers import inlink_json, page, refusal, write_site
+from helpers import inlink, inlink_json, page, refusal, write_site
 from web_server import serving, serving_site
 
 import search
@@ -39,6 +40,11 @@ def test_the_api_answers_as_the_command_does(demo, demo_index, command, query, p
 def test_an_offset_goes_on_where_the_list_left_off(demo):
     whole = demo.get("/api/search", q="harbour", limit=6).json["hits"]
     assert demo.get("/api/search", q="harbour", limit=3, offset=3).json["hits"] == whole[3:] != []
+
+
+def test_broken_links_are_those_of_the_command(demo, demo_index):
+    whole = json.loads(inlink("graph", "--broken", "--json", "--index", demo_index, status=1).stdout)
+    assert demo.get("/api/broken", offset=1, limit=1).json == whole | {"links": [whole["links"][1]]}
 
 
 def test_suggestions_finish_a_word(demo):
@@ -122,7 +128,7 @@ def test_any_query_gets_an_answer(demo, query):
 def test_the_description_fits_the_answers(demo):
     described = demo.get("/api/openapi.json").json
     assert set(described["paths"]) == {
-        f"/api/{name}" for name in "search suggest instant compare page sources".split()
+        f"/api/{name}" for name in "search suggest instant broken compare page sources".split()
     }
     for path, operation in described["paths"].items():
         parameters = {

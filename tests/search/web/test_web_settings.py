@@ -66,7 +66,7 @@ def test_a_public_server_has_search_alone_and_names_no_path_of_the_disk(public, 
     answers = reachable(public, "/?q=ferry", "/text?id=times.html", *api)
     assert {answer.status for answer in answers.values()} == {200}
     assert [address for address, answer in answers.items() if folder.name.encode() in answer.body] == []
-    for path in "/compare", "/why", "/links", "/api/compare", "/api/page":
+    for path in "/compare", "/why", "/links", "/api/compare", "/api/page", "/api/broken", "/api/sources":
         assert public.get(path, q="ferry", id="times.html").status == 404
     assert public.get("/api/search", q="ferry", explain=1).status == 400
     assert public.get("/api/search", q="noon").json["hits"][0]["url"] == "/site/times.html#ferry"
