@@ -17,7 +17,7 @@ from search.cli.terminal import tell
 
 COMMANDS = {
     "demo": "index the bundled corpus and show what anchor text does",
-    "crawl": "build or refresh an index from folders, URLs or WARC files",
+    "crawl": "build or refresh an index from folders, URLs, WARC, WACZ or ZIM files",
     "add": "add one source to an index, with options of its own",
     "remove": "take a source out of an index",
     "sources": "list an index's sources",

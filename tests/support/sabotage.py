@@ -6,6 +6,7 @@ _SITECUSTOMIZE = """
 import os, re, signal, time
 from crawler.base import limits
 from crawler.extract import conversion
+from crawler.sources.warc.archive import Archive
 
 limits.SECONDS, limits.MEMORY_MB = 0.3, 50
 
@@ -33,7 +34,10 @@ def decode(body, content_type, sound=conversion.decode):
         FAULTS[mark[1]]()
     return sound(body, content_type)
 
-conversion.decode = decode
+def read(archive, examine, sound=Archive.read):
+    return os.abort() if archive.path.stem == "crash" else sound(archive, examine)
+
+conversion.decode, Archive.read = decode, read
 """
 
 

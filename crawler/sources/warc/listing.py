@@ -1,5 +1,6 @@
 """Lists the captures in one WARC file, without parsing any page."""
 
+import os
 from array import array
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +16,8 @@ from xxhash import xxh3_64
 from crawler import urls
 from crawler.base.arrayfile import string_table, write_arrays
 from crawler.base.arrays import digest
+from crawler.base.budget import spent_on
+from crawler.base.errors import Refused
 from crawler.sources.responses import Response, glob_path
 from crawler.sources.source import CrawlOptions
 from crawler.sources.warc.archive import Archive, NeedsCopy, field, pieces_of, response_of
@@ -84,9 +87,13 @@ class Listing(NamedTuple):
 def list_captures(task: ListingTask) -> Listing:
     archive = Archive(task.warc)
     try:
-        return _list(archive, task)
-    except NeedsCopy:
-        return _list(archive.copied(task.output), task)
+        with spent_on(str(task.warc), task.warc.stat().st_size):
+            try:
+                return _list(archive, task)
+            except NeedsCopy:
+                return _list(archive.copied(task.output), task)
+    except Refused:  # it has brought a worker down, and counts as damaged throughout
+        return _list(Archive(Path(os.devnull)), task)._replace(damaged=True)
 
 
 def _list(archive: Archive, task: ListingTask) -> Listing:

@@ -12,7 +12,8 @@ from crawler.base.arrays import Array, batches, changes, digest
 from crawler.base.budget import spent_on
 from crawler.base.errors import InlinkError, Refused
 from crawler.extract import content
-from crawler.extract.media import Media, sniff
+from crawler.extract.media import HEAD_BYTES, Media, sniff
+from crawler.sources.bodies import decode_body
 from crawler.sources.mirror import Mirror
 from crawler.sources.source import EXCLUDED, CrawlJob
 from crawler.sources.zim.archive import DAMAGE, NO_CLUSTER, clusters, open_archive, unreadable
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 _DAMAGED = "damaged ZIM entry"
 # In bytes of HTML that take as long to parse. A cluster's own size is not known until it is unpacked.
 _COST_OF_AN_ENTRY, _COST_OF_A_CLUSTER = 4096, 2**20
-_READABLE = ("text/html", "application/xhtml", "text/plain", "text/markdown", "application/pdf")
+_NOT_TEXT = ("image/", "video/", "audio/", "font/", "application/zip", "application/epub")
 _NAMELESS = "index.html"  # the id of an entry whose path is empty
 
 
@@ -139,11 +140,15 @@ def _read(zim: ZimFile, entry: "Entry", path: str, place: Place) -> Record:
     if not zim.options.allows(path):
         raise Refused(EXCLUDED)
     item = entry.get_item()
-    if not item.mimetype.startswith(_READABLE):  # so that no picture is unpacked
+    if item.mimetype.startswith(_NOT_TEXT):  # so that no picture is unpacked
         return content.blank(path, place, Kind.FILE)
     with spent_on(path, 0):
         Media.PDF.check_size(item.size)
-        body = bytes(item.content)
-    return content.read(content.Capture(path, place, sniff(body, path, item.mimetype), body, item.mimetype))[
-        0
-    ]
+        stored = bytes(item.content)
+    # A page's path may have no ending. For any other file, the writer only guessed the type from that.
+    declared = item.mimetype if "html" in item.mimetype else None
+    media = sniff(decode_body(stored, "gzip", HEAD_BYTES).data, path, declared)
+    if media is Media.OTHER:
+        return content.blank(path, place, Kind.FILE)
+    body, ended = decode_body(stored, "gzip", media.limit + 1)
+    return content.read(content.Capture(path, place, media, body, declared, is_cut=not ended))[0]

@@ -40,6 +40,12 @@ def test_whatever_crashes_hangs_or_swells_is_skipped_and_named(tmp_path, monkeyp
     }
 
 
+def test_a_warc_file_that_crashes_its_reader_counts_as_damaged(tmp_path, monkeypatch):
+    sabotage(tmp_path, monkeypatch)
+    done = inlink("crawl", write_site(tmp_path / "site", GOOD | {"crash.warc": "WARC/1.1"}))
+    assert "Indexed 2 pages" in done.stdout and "crash.warc is cut short or damaged" in done.stderr
+
+
 def test_a_live_crawl_outlives_a_crash(tmp_path, monkeypatch):
     sabotage(tmp_path, monkeypatch)
     files = faulty("crash") | GOOD

@@ -1,5 +1,6 @@
 """ZIM files, in which Kiwix ships whole sites."""
 
+import gzip
 import random
 import sys
 from pathlib import Path
@@ -44,6 +45,7 @@ def test_redirects_are_aliases_and_the_main_page_is_trusted():
 
 def test_a_zim_file_answers_as_its_folder_does_however_it_is_split():
     files = files_of(random_site(random.Random(0), 60))
+    files |= {"a.html.gz": gzip.compress(page("A", link("b.py")).encode()), "b.py": f"# {STEMS[0]}"}
     write_zim(ZIM, dict(random.Random(1).sample(sorted(files.items()), len(files))), "index.html", {}, 4000)
     folder, zim = crawled(write_site(Path("site"), files), "of-folder"), crawled(processes=2)
     assert len(list(Path("index").glob("*.shard"))) > 2 and edges(zim) == edges(folder)
