@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from crawler.base.arrays import digest
 from crawler.base.errors import Refused
 
-SLATE_BYTES = 16
+SLATE_BYTES = 24
 
 
 class Slate:
@@ -27,6 +27,14 @@ class Slate:
 
     def read(self) -> tuple[int, int]:
         return self._numbers[0], self._numbers[1]
+
+    def sign(self) -> None:
+        """On Windows the process that the parent started may be only a launcher of this one."""
+        self._numbers[2] = os.getpid()
+
+    @property
+    def pid(self) -> int:
+        return self._numbers[2]
 
 
 # Both are set in a worker process alone.

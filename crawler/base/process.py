@@ -46,7 +46,6 @@ class Process:
                 self._child = _spawn(*streams)
         os.close(their_calls)
         os.close(their_answers)
-        self.pid: int = self._child.pid
 
     def call(self, work: Callable[[], Any], culprits: dict[int, str]) -> Any:
         request = pickle.dumps((work, culprits))
@@ -110,6 +109,7 @@ def serve(calls: int, answers: int, slate: int) -> NoReturn:
     """The whole life of a worker process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     budget.slate = Slate(slate)
+    budget.slate.sign()
     output = os.fdopen(os.dup(answers), "wb")
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(os.fdopen(os.dup(calls), "rb"), waiting), daemon=True).start()

@@ -102,7 +102,7 @@ class _Meter:
             import psutil  # few builds get here
 
             with suppress(psutil.Error):
-                self.verdict = self._judge(psutil.Process(process.pid), size / 2**20)
+                self.verdict = self._judge(psutil.Process(process.slate.pid), size / 2**20)
         return self.verdict
 
     def _judge(self, process: Any, megabytes: float) -> str:
