@@ -47,8 +47,11 @@ def to_html(text: str, path: str) -> str:
     body = _CALLOUT.sub("", body)
     if wiki_names:
         body = _HREF.sub(lambda href: _wiki_href(href[0], wiki_names), body)
-    first = _OPENING_TITLE.search(body)
-    title = _field(fields, "title") or ("" if first and first[1] == "1" else urls.note_name(path))
+    has_heading = (first := _OPENING_TITLE.search(body)) and first[1] == "1"
+    title = _field(fields, "title") or ("" if has_heading else urls.note_name(path))
+    body = _with_heading_ids(body)
+    if title and not has_heading:  # as site generators and notebooks show it
+        body = f"<h1>{escape(title)}</h1>{body}"
     head = "".join(
         f'<meta name="{name}" content="{escape(value)}">'
         for name, synonyms in _META_FIELDS.items()
@@ -57,7 +60,7 @@ def to_html(text: str, path: str) -> str:
     language = escape(_field(fields, "lang", "language"))
     return (
         f'<!DOCTYPE html><html lang="{language}"><head><title>{escape(title)}</title>{head}</head>'
-        f"<body><main>{_with_heading_ids(body)}</main></body></html>"
+        f"<body><main>{body}</main></body></html>"
     )
 
 
