@@ -14,7 +14,7 @@ from crawler.base.limits import CUT_SHORT, MAX_LINK_TEXT, MAX_URL_LENGTH, URL_TO
 from crawler.base.version import EXTRACTOR_VERSION
 from crawler.extract import dates, genres
 from crawler.extract.conversion import as_html
-from crawler.extract.fragments import link_fragment
+from crawler.extract.fragments import Fragments, link_fragment
 from crawler.extract.marks import plain_lines
 from crawler.extract.markup import Markup
 from crawler.extract.media import PAGES, Media, read_text
@@ -22,7 +22,7 @@ from crawler.extract.outline import MAX_TITLE, Landmark, Outline, Written
 from crawler.extract.selection import WHOLE_PAGE, Selection
 from crawler.extract.tags import BLOCK_BREAK
 from crawler.store import layout
-from crawler.store.records import ERROR_PAGE, NOFOLLOW, NOWHERE, Kind, Link, Margin, Record
+from crawler.store.records import ERROR_PAGE, NOFOLLOW, NOWHERE, SAME_PAGE, Kind, Link, Margin, Record
 from crawler.urls import Place
 
 _MIRRORED_FROM = re.compile(r"<!-- Mirrored from (\S+) by HTTrack")
@@ -178,26 +178,24 @@ def _web_address(place: Place, canonical: str, html: str) -> str | None:
 
 
 def _links(markup: Markup, place: Place, page_flags: int, offsets: list[int]) -> list[Link]:
-    """The page's links to other pages."""
+    """The page's links to other pages, and those within it that lead nowhere."""
     links: list[Link] = []
     targets = {"": place.target("") if markup.head.base else ""}  # most links share a path with another
+    own_fragments = Fragments(markup.ids)
     for (href, text, flags), line in markup.links.items():
         path, _, fragment = href.strip().partition("#")
         target = targets.get(path)
         if target is None:
             target = targets[path] = place.target(path)
-        if target:
-            if len(text) > MAX_LINK_TEXT:
-                text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
-            offset = NOWHERE if line is None or line == len(offsets) - 1 else offsets[line]
-            links.append(
-                Link(
-                    target,
-                    layout.write_label(text, fragment and link_fragment(fragment)),
-                    flags | page_flags,
-                    offset,
-                )
-            )
+        if not target and (path or fragment in own_fragments):
+            continue
+        if len(text) > MAX_LINK_TEXT:
+            text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
+        label = layout.write_label(text, fragment and link_fragment(fragment))
+        offset = NOWHERE if line is None or line == len(offsets) - 1 else offsets[line]
+        links.append(
+            Link(target, label, flags | page_flags, offset) if target else Link("", label, SAME_PAGE)
+        )
     return links
 
 

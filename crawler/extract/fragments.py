@@ -18,7 +18,7 @@ def link_fragment(written: str) -> str:
 
 
 class Fragments:
-    """The ids of a page's elements, which may be asked for a `link_fragment`."""
+    """The ids of a page's elements, which may be asked for a link's fragment, as it is written or stored."""
 
     def __init__(self, ids: Iterable[str]) -> None:
         self._ids = set(ids)
@@ -29,7 +29,7 @@ class Fragments:
         fragment = fragment.partition(":~:")[0]
         if lines := _LINE_RANGE.fullmatch(fragment):
             fragment = lines[1]
-        return bool(_NO_ELEMENT.fullmatch(fragment)) or fragment in self._as_linked
+        return bool(_NO_ELEMENT.fullmatch(fragment)) or link_fragment(fragment) in self._as_linked
 
     @cached_property
     def _as_linked(self) -> set[str]:

@@ -43,6 +43,7 @@ class Markup:
         tags = Tags(source).tamed()
         self._present = set(tags.may_have(_SOUGHT))
         tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
+        self.ids = _ids_in(tree)  # before anything is taken out
         self.head = Head(tree, tags)
         self.links: dict[RawLink, int | None] = {}  # each with the line that it first stands in, if any
         self.heading = ""  # the one that names the page
@@ -53,6 +54,7 @@ class Markup:
         self._add_links((href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href)
         if body := tree.body or tree.root:
             self._read_body(body, selection)
+        self.outline.add_ids(self.ids)
         if len(self.links) > MAX_LINKS:
             raise Refused(TOO_MANY_LINKS)
 
@@ -177,6 +179,12 @@ class Markup:
 def _hidden_links(closed: LexborNode) -> list[LexborNode]:
     """Those of a tab are one click away, and count in full."""
     return [] if closed.attrs.get("role") == "tabpanel" else closed.css("a[href]")
+
+
+def _ids_in(tree: LexborHTMLParser) -> list[str]:
+    """All that a link's #fragment may name."""
+    names = [node.id for node in tree.css("[id]")] + [node.attrs.get("name") for node in tree.css("a[name]")]
+    return list(filter(None, names))
 
 
 def _name_of(node: LexborNode) -> str:

@@ -68,6 +68,11 @@ class Outline:
                     section.fragment = name
         return sections
 
+    def add_ids(self, ids: Iterable[str]) -> None:
+        """Those that are in no section, as a menu's are, go to the first."""
+        placed = {id for section in self._sections for id in section.ids}
+        self._sections[0].ids += [id for id in ids if id not in placed]
+
     def _has_heading(self, span: Span) -> bool:
         return bisect_left(self._heading_lines, span[0]) < bisect_left(self._heading_lines, span[1])
 

@@ -10,7 +10,7 @@ from helpers import ids, link, page
 from crawler.extract.content import Capture, read
 from crawler.extract.media import Media
 from crawler.store.layout import read_label
-from crawler.store.records import NAVIGATION, NOFOLLOW, Kind
+from crawler.store.records import NAVIGATION, NOFOLLOW, SAME_PAGE, Kind
 from crawler.urls import Place
 
 URL = "http://site.example/a/b/page.html"
@@ -115,7 +115,7 @@ def test_a_link_has_its_target_fragment_text_and_flags():
     body = """<nav><a href="/">Home</a></nav> <a href="../x.html#Top%20Part"> two
         <b>words</b> </a> <a href="y.html"><img alt="picture"></a>
         <a rel="UGC" href="//other.example/z">spam</a> <map><area href="m.html" alt="map"></map>
-        <a href="mailto:a@b.example">mail</a> <a href="#own">own</a>
+        <a href="mailto:a@b.example">mail</a> <a href="#own" id="own">own</a> <a href="#lost">lost</a>
         <a href="javascript:go()">script</a> <a href="http://[broken/">broken</a>"""
     assert {
         (each.target, *read_label(each.label), each.flags) for each in record_of(page("", body)).links
@@ -125,6 +125,7 @@ def test_a_link_has_its_target_fragment_text_and_flags():
         ("site.example/a/b/y.html", "picture", "", 0),
         ("other.example/z", "spam", "", NOFOLLOW),
         ("site.example/a/b/m.html", "map", "", 0),
+        ("", "lost", "lost", SAME_PAGE),
     }
 
 

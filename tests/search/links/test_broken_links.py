@@ -13,6 +13,10 @@ SOUND = [
     "a.html#From%3CT%3E",
     "a.html#L1-L9",
     "a.html#top",
+    "a.html#in-menu",
+    "a.html#second-name",
+    "#caf%C3%A9",
+    "#",
     "a.html#",
     "a.html#/route",
     "a.html#there:~:text=x",
@@ -23,8 +27,8 @@ SOUND = [
 ]
 TARGET = '<h2 id="there">There</h2><a name="named"></a><p id="café noir">a<p id="From%3CT%3E">b<p id="L1">c'
 FILES = {
-    "index.html": page("Home", "".join(map(link, SOUND))),
-    "a.html": page("A", TARGET),
+    "index.html": page("Home", "".join(map(link, SOUND)) + '<footer id="café"></footer>'),
+    "a.html": page("A", TARGET + '<nav><p id="in-menu"></nav><a id="first-name" name="second-name"></a>'),
     "moved.html": page(head='<meta http-equiv="refresh" content="0; url=a.html">'),
     "paper.pdf": pdf("A paper"),
     "draft.html": page("Draft", link("a.html#unlisted"), '<meta name="robots" content="noindex">'),
@@ -35,6 +39,7 @@ BROKEN = page(
     + link("gone.html", "second\x1b[2J")
     + link("a.html#There", "click here")
     + link("b.html#own", "own")
+    + link("#within", "within")
     + '<nav><a href="moved.html#L2-L9">menu</a></nav><a rel="nofollow" href="a.html#shy">shy</a>',
 )
 
@@ -52,12 +57,13 @@ def test_every_broken_link_is_listed_with_its_page_and_text(crawl):
         'b.html: "click here" -> a.html#There (no such fragment)',
         'b.html: "shy" -> a.html#shy (no such fragment)',
         'b.html: "own" -> b.html#own (no such fragment)',
+        'b.html: "within" -> b.html#within (no such fragment)',
         'b.html: "first" -> gone.html (no such page)',
         'b.html: "second [2J" -> gone.html (no such page)',
     ]
-    assert done.stderr == "6 broken links on 1 page.\n"
+    assert done.stderr == "7 broken links on 1 page.\n"
     found = json.loads(inlink("graph", "--broken", "--json", "--index", index.folder, status=1).stdout)
-    assert found == {"total": 6, "links": list(map(vars, broken_links(index)))}
+    assert found == {"total": 7, "links": list(map(vars, broken_links(index)))}
     assert inlink("graph", "--broken", "--page", "a.html", "--index", index.folder).stdout == ""
 
 
