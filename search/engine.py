@@ -12,6 +12,7 @@ from crawler.base.errors import InlinkError
 from indexer.format.manifest import read_manifest
 from indexer.opening import open_index, up_to_date
 from indexer.read.index import Index
+from search.query.compounds import Splitter
 from search.query.parser import Query, parse
 from search.query.spelling import Speller
 from search.results import Hit, Results
@@ -32,6 +33,7 @@ class Engine:
         self.index = index
         self.folder = folder or index.folder  # the index itself may be an upgraded copy, elsewhere
         self.ranker = Ranker(index)
+        self._splitter = Splitter(self.ranker.lexicon, self.ranker.matcher)
         self._speller, self._snippets = Speller(index, self.ranker.lexicon), Snippets(index)
 
     @classmethod
@@ -97,11 +99,11 @@ class Engine:
 
     def understand(self, query: str, correct: bool = True) -> tuple[Query, str | None]:
         """The parsed query, and its corrected text if it had typos."""
-        parsed = parse(query)
+        parsed = self._splitter.split(parse(query))
         naming = self.ranker.preference.naming(parsed.clauses)  # no page need have a source's name
         doubtful = [clause for clause in parsed.clauses if clause.text not in naming]
         corrected = self._speller.corrected(query, doubtful) if correct else None
-        return parse(corrected) if corrected else parsed, corrected
+        return self._splitter.split(parse(corrected)) if corrected else parsed, corrected
 
     def _cut(self, ranked: Ranked, shown: range) -> list[Snippet]:
         pages, second_pass = ranked.pages[shown.start : shown.stop], ranked.second_pass

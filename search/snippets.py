@@ -69,16 +69,24 @@ class Snippets:
                 spans = []
                 for match in range(bisect_left(found, first), bisect_left(found, last - shift + 1)):
                     token = found[match] + shift
-                    if starts[token] >= right:
+                    if not width[match]:  # a symbol, which lies before its position
+                        gap = max(ends[token - 1] if token else 0, left)
+                        for start, stop in zip(
+                            *Tokens(text[gap : min(starts[token], right)]).symbols(), strict=True
+                        ):
+                            spans.append((gap - left + int(start), gap - left + int(stop)))
+                    elif starts[token] >= right:
                         break
-                    if starts[token] >= left:
+                    elif starts[token] >= left:
                         spans.append(
                             (
                                 starts[token] - left,
                                 min(ends[min(token + width[match] - 1, last)], right) - left,
                             )
                         )
-                snippets.append(Snippet(*header, *_tidy(text[left:right], spans, cut_left, cut_right)))
+                snippets.append(
+                    Snippet(*header, *_tidy(text[left:right], sorted(spans), cut_left, cut_right))
+                )
             begin = end + 1
         return snippets
 

@@ -34,7 +34,6 @@ class Weights(NamedTuple):
     # Terms that a query implies, beside the words in it.
     part: float = 0.28  # "shop", "cache" and "limit"
     pair: float = 1.2  # "os.path"
-    run_together: float = 0.5  # "timezone", for "time zone"
     stop_word: float = 0.1
 
     # Many trusted pages call a page by all the query's words: worth more than anything it can say itself.

@@ -1,81 +1,81 @@
-"""From a word as written to what the index knows it by: its folded form, its parts and its stem."""
+"""From a word as written to what the index knows it by: its folded form and its parts."""
 
 import re
 import unicodedata
-from functools import cache
-from typing import Any
+from itertools import accumulate
 
 import Stemmer
-from xxhash import xxh3_64_intdigest
-
-from crawler.base.errors import InlinkError
 
 # Changes whenever a text would be analysed differently. An index records both, and is rebuilt under others.
-ANALYSER_VERSION = 1
+ANALYSER_VERSION = 2
 STEMMER_VERSION: str = Stemmer.version()
 
 MAX_WORD = 80  # longer words are known by their beginning
 _MAX_PARTS = 10  # a word with more is a hash or an encoding, not a name
 PART = "\x01"  # follows a word that stood inside a longer name
+HYPHENATED = "\x02"  # follows two words that a hyphen joined, written as one
+MARKERS = PART + HYPHENATED
 PAIR = "."  # stands between the two words of a pair
-NO_STEMMING = "none"
 
-# Accents, Hebrew and Arabic vowel signs, and invisible joiners. Й is a letter of its own.
-_MARKS = re.compile(
-    "(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u00ad\u200c\u200d\u2060]"
+_INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060]|(?<=i)\u0307")  # and the dot that İ keeps in lower case
+# Accents, and Hebrew and Arabic vowel signs. Й is a letter of its own, and ≠ is not =.
+_ACCENTS = re.compile(
+    "(?<!и)\u0306|[\u0300-\u0305\u0307-\u0337\u0339-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]"
 )
 _PLAIN_LETTERS = str.maketrans(
     {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "þ": "th"}
 )
-_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]?[^\dA-Z_+#]+|[A-Z]+(?![^\dA-Z_+#])|\d+")
-_SAME_STEMMER = {"nb": "no", "nn": "no"}
+_PART = re.compile(r"\d+(?:[.,]\d+)*|[A-Z]{2,}s(?![a-z])|[A-Z]?[^\dA-Z_+#]+|[A-Z]+(?![^\dA-Z_+#])")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)+")
+_NOT_OF_THE_NUMBER = re.compile(r"^v(?=\d+\.)|,")  # v3.11 is 3.11, and 4,096 is 4096
+
+
+def spelt(word: str) -> str:
+    """The word without case, but with the accents that a stemmer needs."""
+    word = word[:MAX_WORD]
+    if word.isascii():
+        word = word.lower()
+    else:
+        lower = unicodedata.normalize("NFKD", word).casefold()
+        word = unicodedata.normalize("NFKC", _INVISIBLE.sub("", lower))
+    return _NOT_OF_THE_NUMBER.sub("", word) if "." in word or "," in word else word
+
+
+def unaccented(word: str) -> str:
+    if word.isascii():
+        return word
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
 def fold(word: str) -> str:
     """The word without case or accents."""
-    if word.isascii():
-        return word[:MAX_WORD].lower()
-    bare = _MARKS.sub(
-        "", unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word[:MAX_WORD]).casefold())
-    )
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+    return word[:MAX_WORD].lower() if word.isascii() and word.isalnum() else unaccented(spelt(word))
 
 
 def parts(word: str) -> list[str]:
-    """The folded parts of a name such as `wal_level`, `HashMap` or `sha256`; none for a plain word."""
+    """The folded parts of a name such as `wal_level`, `HashMap` or `sha256`; none for a plain word.
+
+    A number such as 3.11.2 has each of its beginnings and each of its figures.
+    """
     if word.isdigit() or (word.isalpha() and (word.islower() or word.istitle() or word.isupper())):
         return []
-    pieces = _PART.findall(word[:MAX_WORD])
+    word = word[:MAX_WORD]
+    pieces = _PART.findall(word)
     # C++ and C# are not kinds of C.
-    if len(pieces) > _MAX_PARTS or pieces == [word] or word[1:2] in ("+", "#"):
+    if len(pieces) > _MAX_PARTS or word[1:2] in ("+", "#"):
         return [fold(word.rstrip("0123456789"))] if word[1:3] == "++" and word[-1].isdigit() else []
-    return list(dict.fromkeys(map(fold, pieces)))
+    if "." in word or "," in word:
+        for number in _NUMBER.findall(word):
+            pieces += [*_beginnings(number), *re.split("[.,]", number)]
+        pieces += _beginnings(word)
+    whole = fold(word)
+    return [part for part in dict.fromkeys(map(fold, pieces)) if part != whole]
 
 
-@cache
-def _stemmer(language: str) -> Any:
-    try:
-        return Stemmer.Stemmer(_SAME_STEMMER.get(language, language), 0)
-    except KeyError:
-        return None
+def _beginnings(dotted: str) -> list[str]:
+    return list(accumulate(dotted.split(".")[:_MAX_PARTS], "{}.{}".format))
 
 
-def stemming_language(tag: str) -> str:
-    """The language by which pages with this tag are stemmed."""
-    return _SAME_STEMMER.get(tag, tag) if _stemmer(tag) else NO_STEMMING
-
-
-def default_language(name: str) -> str:
-    """Read the value of `--language`: a tag such as "de" or "pt-BR", or a name such as "german"."""
-    language = re.split("[-_]", name.strip().lower())[0]
-    if language != NO_STEMMING and not re.fullmatch("[a-z]{2,3}", language) and not _stemmer(language):
-        raise InlinkError(f"--language {name} is not known; give a code such as en, de or ja, or none")
-    return language
-
-
-def stem_key(word: str, language: str) -> int:
-    """A number that a folded word shares with its other inflections in this language."""
-    word = word.removesuffix(PART)
-    if PAIR not in word and "_" not in word and (stemmer := _stemmer(language)):  # code is not inflected
-        word = stemmer.stemWord(word)
-    return xxh3_64_intdigest(f"{language} {word}".encode())
+def is_number(word: str) -> bool:
+    return word.replace(".", "").isdigit()

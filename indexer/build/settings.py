@@ -14,7 +14,7 @@ from crawler.sources.responses import glob_path
 from crawler.sources.source import CrawlOptions, matches
 from crawler.sources.walk import display_name
 from crawler.store.reading import Reading, is_path
-from indexer.analysis.words import default_language
+from indexer.analysis.stems import language_code
 from indexer.format.manifest import Settings
 from ranking.teleport import check_teleport
 
@@ -41,8 +41,8 @@ def checked(options: Mapping[str, Any]) -> Given:
             raise InlinkError(f"{flag(name)} must be {least} or more")
     if "teleport" in given:
         check_teleport(given["teleport"])
-    if "language" in given:
-        given["language"] = default_language(given["language"])
+    if given.get("language"):
+        given["language"] = language_code(given["language"])
     if given.get("base_url"):
         given["base_url"] = base_address(given["base_url"])
     return given

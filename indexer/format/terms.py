@@ -26,6 +26,21 @@ class Stems(View):
     text_pages: Array = numbers("stem.text_pages")  # without those that have it only in anchors
 
 
+class Accented(View):
+    """An entry for each word whose stem is another once its accents are left out."""
+
+    plain_key: Array = array("accented.plain_key")  # of the stem without them. Sorted as `Stems.key` is
+    key: Array = array("accented.key")
+    word: Array = numbers("accented.word")
+
+
+class Compounds(View):
+    """An entry for each long word of a language that writes its compounds as one word."""
+
+    ending: Array = array("compound.ending")  # see `ending_key`. Sorted as `Stems.key` is
+    word: Array = numbers("compound.word")
+
+
 class PostingLists(View):
     """An entry for each word, field and page, in that order."""
 

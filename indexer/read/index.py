@@ -20,7 +20,7 @@ from indexer.format.fields import VOTES
 from indexer.format.links import Anchors, Edges, Ranks
 from indexer.format.manifest import Manifest, check_sizes, with_manifest
 from indexer.format.pages import Bodies, Leftovers, Pages
-from indexer.format.terms import ListBounds, PostingLists, Slots, Stems, Vocabulary
+from indexer.format.terms import Accented, Compounds, ListBounds, PostingLists, Slots, Stems, Vocabulary
 
 
 class Anchor(NamedTuple):
@@ -41,6 +41,7 @@ class Index:
         self.edges, self.ranks, self.links_in = Edges.read(file), Ranks.read(file), Anchors.read(file)
         self.units, self.positions, self.lengths = Units.read(file), Positions.read(file), Lengths.read(file)
         self.vocabulary, self.stems = Vocabulary.read(file), Stems.read(file)
+        self.accented, self.compounds = Accented.read(file), Compounds.read(file)
         self.postings, self.list_bounds = PostingLists.read(file), ListBounds.read(file)
         self.bodies = Bodies.read(file)
         self.ids = self.pages.ids

@@ -1,12 +1,16 @@
 """Finds the words of the index that a word of a query may stand for."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.base.arrays import place_in
-from indexer.analysis.words import PART, stem_key
+from indexer.analysis.stems import COMPOUNDING, LEAST_PIECE, ending_keys, stem, stem_key
+from indexer.analysis.words import HYPHENATED, MARKERS, PART, unaccented
 from indexer.read.index import Index
+
+_HALF = 0.5  # "wifi" stands at both positions of Wi-Fi
+_MAX_COMPOUNDS = 500  # that are looked at for one word
 
 
 class Form(NamedTuple):
@@ -19,10 +23,16 @@ class Form(NamedTuple):
 
 
 class Lexicon:
+    """Its methods take words as `spelt` gives them, but for `exactly` and `starting_with`: those, folded."""
+
     def __init__(self, index: Index) -> None:
-        self._words, self._languages = index.vocabulary.words, index.pages.languages
-        self._keys, self._stem_words = index.stems.key.data, index.stems.word.data
+        self._words, self._languages, self._size = index.vocabulary.words, index.pages.languages, index.size
+        self._stem_words = index.stems.word.data
         self._pages, self._text_pages = index.stems.pages.data, index.stems.text_pages.data
+        # Several steps of a search ask about the same words.
+        self._stem_entries = lru_cache(maxsize=128)(_StemKeys(index).entries)
+        self._endings, self._compound_words = index.compounds.ending.data, index.compounds.word.data
+        self._compounding = [number for number, name in enumerate(self._languages) if name in COMPOUNDING]
 
     def inflections(
         self, word: str, other: float = 1.0, inside: float = 1.0, anchors: bool = True
@@ -31,28 +41,49 @@ class Lexicon:
 
         `other` weighs another inflection, and `inside` a word that stood inside a name.
         """
-        forms, pages, several = [], 0, len(self._languages) > 1
+        forms, pages, folded = [], 0, unaccented(word)
         for language, entry in self._stem_entries(word):
             found = self._stem_words[entry]
-            text, is_part, _ = self._words[found].partition(PART)
-            weight = (inside if is_part else 1.0) * (1.0 if text == word else other)
-            forms.append(Form(found, found + 1, weight, language if several else None))
+            text = self._words[found]
+            weight = inside if text.endswith(PART) else _HALF if text.endswith(HYPHENATED) else 1.0
+            forms.append(
+                self._form(found, weight * (1.0 if text.rstrip(MARKERS) == folded else other), language)
+            )
             pages += (self._pages if anchors else self._text_pages)[entry]
-        # A later stemmer may cut a word differently from the one that built the index.
-        return forms or self.exactly(word), pages
+        return forms, min(pages, self._size)  # a page may have it with and without accents, and count twice
 
-    def _stem_entries(self, word: str) -> Iterator[tuple[int, int]]:
-        keys = self._keys
-        for number, language in enumerate(self._languages):
-            key = stem_key(word, language)
-            entry = bisect_left(keys, key)
-            while entry < len(keys) and keys[entry] == key:
-                yield number, entry
-                entry += 1
+    def pages_with(self, word: str) -> int:
+        """About how many have it in any inflection; quicker than `inflections`."""
+        return sum([self._pages[entry] for _, entry in self._stem_entries(word)])
 
     def knows(self, word: str) -> bool:
-        """Whether any page has the word, in any inflection."""
-        return any(self._stem_entries(word)) or bool(self.exactly(word))
+        """Whether any page has the word, in any inflection or at the end of a compound."""
+        return bool(self._stem_entries(word) or self.compounds(word))
+
+    def compounds(self, word: str, weight: float = 1.0) -> list[Form]:
+        """The words that end in any inflection of this one, in the languages that make such words."""
+        forms, folded = [], unaccented(word)
+        for number in self._compounding if word.isalpha() else ():
+            language = self._languages[number]
+            keys = ending_keys(folded, language)
+            first = bisect_left(self._endings, keys.start)
+            stop = min(bisect_left(self._endings, keys.stop, first), first + _MAX_COMPOUNDS)
+            for found in self._compound_words[first:stop]:
+                if self._ends_in(self._words[found], folded, language):
+                    forms.append(self._form(found, weight, number))
+        return forms
+
+    def _ends_in(self, compound: str, word: str, language: str) -> bool:
+        cut = compound.rfind(word[:2], LEAST_PIECE)
+        while cut > 0 and compound[cut:] != word and stem(compound[cut:], language) != stem(word, language):
+            cut = compound.rfind(word[:2], LEAST_PIECE, cut + 1)
+        # Many words end in a very short one by chance, as Parade does in Rad.
+        return cut > 0 and (
+            len(word) > LEAST_PIECE or (cut > LEAST_PIECE and bool(self._stem_entries(compound[:cut])))
+        )
+
+    def _form(self, word: int, weight: float, language: int) -> Form:
+        return Form(word, word + 1, weight, language if len(self._languages) > 1 else None)
 
     def exactly(self, word: str) -> list[Form]:
         place = place_in(self._words, word)
@@ -62,3 +93,32 @@ class Lexicon:
         first = bisect_left(self._words, prefix)
         stop = bisect_left(self._words, prefix + "\U0010ffff", first)
         return [Form(first, stop, 1.0)] if first < stop else []
+
+
+class _StemKeys:
+    def __init__(self, index: Index) -> None:
+        self._languages, self._keys = index.pages.languages, index.stems.key.data
+        self._plain_keys, self._accented_keys = index.accented.plain_key.data, index.accented.key.data
+
+    def entries(self, word: str) -> list[tuple[int, int]]:
+        """The language and the place in `Stems` of each inflection.
+
+        Accents may be missing in the query or on the page, and the stem may be another without them.
+        """
+        folded, entries = unaccented(word), []
+        for number, language in enumerate(self._languages):
+            plain = stem_key(folded, language)
+            keys = {plain} if word == folded else {plain, stem_key(word, language)}
+            for place in _places_of(self._plain_keys, plain):
+                keys.add(self._accented_keys[place])
+            for key in keys:
+                for entry in _places_of(self._keys, key):
+                    entries.append((number, entry))
+        return entries
+
+
+def _places_of(keys: memoryview, key: int) -> range:
+    first = stop = bisect_left(keys, key)
+    while stop < len(keys) and keys[stop] == key:
+        stop += 1
+    return range(first, stop)

@@ -13,14 +13,14 @@ from crawler.site.lines import Role
 from crawler.store.layout import CODE, SECTION, count_sections, write_headings
 from indexer.analysis.labels import telling_label
 from indexer.analysis.tokens import BREAK, Tokens
-from indexer.analysis.words import fold
+from indexer.analysis.words import fold, is_number
 from indexer.format.documents import MARK_EVERY
 from indexer.format.fields import Field
 from indexer.write.plan import Plan
 
 # Text is tokenised in slices that stay in the processor's cache, and that end at a space.
 _SLICE = re.compile(r".{1,60000}\S{0,5000}", re.DOTALL)
-_NUMBER_DEPTH = 5  # of a section's number, as in 4.8.4.1
+_NUMBER_WORDS = 2  # of a section's number, as in F.35.1
 _SENTENCE = 7  # words that make a line a good start for a snippet, even without a full stop
 _FULL_STOPS = [*map(ord, ".!?:。！？")]
 _UNSEEN_REPEATS = 2  # of a word that count on one page. Hidden text is where words get stuffed
@@ -59,15 +59,21 @@ class Documents:
 
     def _tokenise(self, texts: list[str]) -> None:
         text, text_starts = "".join(texts), offsets(list(map(len, texts)))
-        pieces = []
+        pieces, symbols = [], []
         for match in _SLICE.finditer(text):
             tokens = Tokens(match[0])
             bounds = (places.astype(np.int32) + match.start() for places in (tokens.starts, tokens.ends))
             initials = np.minimum(tokens.characters(), 255).astype(np.uint8)
-            pieces.append((tokens.digests(), tokens.joined(), initials, tokens.kinds == BREAK, *bounds))
-        digests, self.joined, self._initials, is_break, starts, ends = map(
+            ties = tokens.joined(), tokens.hyphenated()
+            pieces.append((tokens.digests(), *ties, initials, tokens.kinds == BREAK, *bounds))
+            symbols.append(np.stack(tokens.symbols(), axis=1) + match.start())
+        digests, self.joined, self.hyphenated, self._initials, is_break, starts, ends = map(
             np.concatenate, zip(*pieces, strict=True)
         )
+        # A symbol has the position of the token after it.
+        spans = np.concatenate(symbols)
+        self.symbols = [text[start:stop] for start, stop in zip(*spans.T.tolist(), strict=True)]
+        self.symbol_token = starts.searchsorted(spans[:, 0].astype(np.int32))
         self._breaks = self._initials * is_break
         self._text, self._line_ends = text, starts[self._breaks == ord("\n")]
         # `words` are the distinct ones as written, and `word` has each token's number, or -1 at a break.
@@ -115,9 +121,9 @@ class Documents:
         fields[roles == Role.TEMPLATE] = Field.TEMPLATE  # the headings of a sidebar too
         words = np.diff(line_starts) - 1
         self.field = fields.repeat(words + 1)
-        if (is_repeat := roles == Role.REPEAT).any():
-            left_out = is_repeat.repeat(words + 1)
-            self.word[left_out], self.joined[left_out], words[is_repeat] = -1, False, 0
+        is_repeat = roles == Role.REPEAT
+        self.left_out = is_repeat.repeat(words + 1)
+        self.word[self.left_out], self.joined[self.left_out], words[is_repeat] = -1, False, 0
         words[address] -= 1
         self.name_lengths = np.stack(
             [self._unnumbered(line_starts[address + 1], words[address + 1]), words[address]], axis=1
@@ -144,11 +150,11 @@ class Documents:
 
     def _unnumbered(self, starts: Array, lengths: Array) -> Array:
         """The lengths of these names without a number in front: "5.1. Lists" is called "Lists"."""
-        is_number = np.array([*map(str.isdigit, self.words), False]).take(self.word)
-        is_number[:-1] |= self.joined[:-1] & is_number[1:]  # the letter of "F.35"
+        numbering = np.array([*map(is_number, self.words), False]).take(self.word)
+        numbering[:-1] |= self.joined[:-1] & numbering[1:]  # the letter of "F.35"
         numbers = np.zeros_like(lengths)
-        for depth in range(_NUMBER_DEPTH):
-            numbers += (numbers == depth) & is_number.take(starts + depth, mode="clip")
+        for depth in range(_NUMBER_WORDS):
+            numbers += (numbers == depth) & numbering.take(starts + depth, mode="clip")
         return np.where(numbers < lengths, lengths - numbers, lengths)
 
     def _openings(self, line_starts: Array, fields: Array, words: Array) -> Array:

@@ -3,8 +3,9 @@
 No Python loop here runs over tokens. Each distinct word is analysed once, and one sort does the rest.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ import numpy as np
 from crawler.base.arrayfile import StringTable
 from crawler.base.arrays import (
     Array,
-    Numbering,
     changes,
     narrow,
     offsets,
@@ -20,14 +20,16 @@ from crawler.base.arrays import (
     renumbered,
     stable_order,
 )
-from indexer.analysis.words import PAIR, PART, fold, parts, stem_key
+from indexer.analysis.stems import COMPOUNDING, LEAST_PIECE, ending_key, stem_key
+from indexer.analysis.words import MARKERS, unaccented
 from indexer.format.columns import write_views
 from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import TFIDF_WEIGHTS, VOTES, Field, log_tf, vote_bytes
-from indexer.format.terms import PostingLists, Slots, Stems, Vocabulary
+from indexer.format.terms import Accented, Compounds, PostingLists, Slots, Stems, Vocabulary
 from indexer.write import anchors
 from indexer.write.documents import Documents
 from indexer.write.plan import Plan
+from indexer.write.vocabulary import Occurrences
 
 _FIELD_BITS = max(Field).bit_length()
 
@@ -49,10 +51,22 @@ class _Postings:
     votes: Array
 
 
+@dataclass
+class _Uses:
+    """One entry for each spelling of a word and each language that has it."""
+
+    texts: list[tuple[str, str]]  # the spelling and the language
+    word: Array
+    is_accented: Array
+    key: Array  # of its stem
+    of_posting: Array  # each posting's entry
+
+
 def invert(task: Inversion) -> Path:
     plan = Plan(task.plan)
     documents = Documents(plan, task.pages)
-    words, word, token = _occurrences(documents)
+    occurrences = Occurrences(documents)
+    words, word, token = occurrences.words, occurrences.word, occurrences.token
 
     # Positions stay in the order of their pages: step two reads them so, and merging need not touch them.
     page = documents.page.take(token).astype(np.int64)
@@ -71,12 +85,13 @@ def invert(task: Inversion) -> Path:
     unit_votes = _count_votes(plan, task.pages, documents, postings, token, starts)
 
     language = plan.pages.language[task.pages.start : task.pages.stop]
-    stems, norms = _stems(words, postings, plan.pages.languages, language)
+    uses = _uses(occurrences, postings, token.take(starts), plan.pages.languages, language)
+    stems, norms = _stems(uses, postings, documents.size)
     views = [
         Vocabulary(
             words=StringTable.of(words), word_postings=offsets(np.bincount(word, minlength=len(words)))
         ),
-        stems,
+        *(each.take(stable_order(each.word)) for each in (stems, _accented(uses), _compounds(uses))),
         PostingLists(
             slot=Slots(documents.size).of(field, page),
             count=counts,
@@ -104,32 +119,6 @@ def invert(task: Inversion) -> Path:
     return write_views(task.plan.parent, "run", views)
 
 
-def _occurrences(documents: Documents) -> tuple[list[str], Array, Array]:
-    """The sorted vocabulary, and a (word, token) for every whole word, part and pair."""
-    vocabulary = Numbering()
-    folded = list(map(fold, documents.words))
-    tokens = (documents.word >= 0).nonzero()[0]
-    written = documents.word.take(tokens)
-    whole = vocabulary(folded)
-
-    split = list(map(parts, documents.words))
-    part_words = vocabulary([part + PART for part in chain.from_iterable(split)])
-    part_counts = np.fromiter(map(len, split), np.int64, len(split))
-    compound = (part_counts > 0).take(written).nonzero()[0]
-    counts = part_counts.take(written.take(compound))
-    part_word = part_words.take(ranges(offsets(part_counts).take(written.take(compound)), counts))
-
-    paired = documents.joined.nonzero()[0]
-    both = documents.word.take(paired).astype(np.int64) * len(folded) + documents.word.take(paired + 1)
-    pairs, pair = renumbered(both)
-    halves = zip(*(half.tolist() for half in np.divmod(pairs, max(len(folded), 1))), strict=True)
-    pair_word = vocabulary([folded[left] + PAIR + folded[right] for left, right in halves]).take(pair)
-
-    words, places = vocabulary.in_order()
-    word = np.concatenate([places.take(whole).take(written), places.take(part_word), places.take(pair_word)])
-    return words, word, np.concatenate([tokens, tokens.take(compound).repeat(counts), paired])
-
-
 def _count_votes(
     plan: Plan, pages: range, documents: Documents, postings: _Postings, token: Array, starts: Array
 ) -> Array:
@@ -149,19 +138,50 @@ def _count_votes(
     return unit_votes
 
 
-def _stems(
-    words: list[str], postings: _Postings, languages: list[str], page_language: Array
-) -> tuple[Stems, Array]:
-    """Each word's stem in each language that has it, the stems' page counts, and the pages' tf-idf norms."""
-    size = len(page_language)
-    usage = postings.word * len(languages) + page_language.take(postings.page)
-    used, use = renumbered(usage)
-    word, language = np.divmod(used, len(languages))
-    usages = zip(word.tolist(), language.tolist(), strict=True)
-    keys = np.array([stem_key(words[each], languages[number]) for each, number in usages], np.uint64)
-    _, first_use, stem = np.unique(keys, return_index=True, return_inverse=True)
+def _uses(
+    occurrences: Occurrences, postings: _Postings, token: Array, languages: list[str], page_language: Array
+) -> _Uses:
+    """`token` has each posting's first occurrence, whose spelling stands for that of the others."""
+    words = occurrences.words
+    accented, place = occurrences.spellings(postings.word, token)
+    spelling = np.where(place < 0, postings.word, place + len(words))
+    used, use = renumbered(spelling * len(languages) + page_language.take(postings.page))
+    word = np.zeros(len(used), np.int64)
+    word[use] = postings.word
+    spellings = [each.rstrip(MARKERS) for each in words] + accented
+    spelling, language = np.divmod(used, len(languages))
+    texts = [
+        (spellings[each], languages[number])
+        for each, number in zip(spelling.tolist(), language.tolist(), strict=True)
+    ]
+    return _Uses(texts, word, spelling >= len(words), _keys(stem_key, texts), use)
+
+
+def _keys(key: Callable[[str, str], int], texts: list[tuple[str, str]]) -> Array:
+    return np.fromiter(starmap(key, texts), np.uint64, len(texts))
+
+
+def _accented(uses: _Uses) -> Accented:
+    chosen = uses.is_accented.nonzero()[0]
+    plain = [(unaccented(text), language) for text, language in map(uses.texts.__getitem__, chosen.tolist())]
+    entries = Accented(plain_key=_keys(stem_key, plain), key=uses.key[chosen], word=uses.word[chosen])
+    return entries.take((entries.plain_key != entries.key).nonzero()[0])
+
+
+def _compounds(uses: _Uses) -> Compounds:
+    chosen = {
+        number: (unaccented(text), language)
+        for number, (text, language) in enumerate(uses.texts)
+        if language in COMPOUNDING and len(text) >= 2 * LEAST_PIECE and text.isalpha()
+    }
+    return Compounds(ending=_keys(ending_key, list(chosen.values())), word=uses.word[list(chosen)])
+
+
+def _stems(uses: _Uses, postings: _Postings, size: int) -> tuple[Stems, Array]:
+    """Each use's stem, the stems' page counts, and the tf-idf norms of the `size` pages."""
+    _, first_use, stem = np.unique(uses.key, return_index=True, return_inverse=True)
     # A stem is known by its first word, which also carries its page counts.
-    stem_page = first_use.take(stem).take(use) * size + postings.page
+    stem_page = first_use.take(stem).take(uses.of_posting) * size + postings.page
     order = stable_order(stem_page)
     first = changes(stem_page.take(order))
     entry = first.cumsum() - 1
@@ -174,9 +194,9 @@ def _stems(
     np.maximum.at(anchor_tf, entry, VOTES.take(postings.votes.take(order)) * TFIDF_WEIGHTS[Field.ANCHOR])
     norms = [np.sqrt(np.bincount(page, log_tf(tf) ** 2, size)) for tf in (text_tf, text_tf + anchor_tf)]
     stems = Stems(
-        key=keys,
-        word=word,
-        pages=np.bincount(stem, minlength=len(used)),
-        text_pages=np.bincount(stem[np.bincount(entry, is_text) > 0], minlength=len(used)),
+        key=uses.key,
+        word=uses.word,
+        pages=np.bincount(stem, minlength=len(uses.key)),
+        text_pages=np.bincount(stem[np.bincount(entry, is_text) > 0], minlength=len(uses.key)),
     )
     return stems, np.stack(norms, axis=1).astype(np.float32)

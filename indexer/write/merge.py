@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from crawler.base.workers import Workers
 from indexer.format.columns import View, array, bounds, write_views
 from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import Field
-from indexer.format.terms import ListBounds, PostingLists, Slots, Stems, Vocabulary
+from indexer.format.terms import Accented, Compounds, ListBounds, PostingLists, Slots, Stems, Vocabulary
 
 _POSTINGS_AT_ONCE = (2**17, 2**22)  # at least, and at most
 BOUNDED_FROM = 512  # postings
+
+ByWord = TypeVar("ByWord", Stems, Accented, Compounds)
 
 
 class _Guide(View):
@@ -63,6 +66,10 @@ def merge(finishing: Iterable[Path], workers: Workers) -> Iterator[View]:
     yield from (view.joined(parts) for view in (PostingLists, ListBounds))
     stems = Stems.concatenated(Stems.read(ArrayFile(part)) for part in parts)
     yield stems.take(stems.key.argsort(kind="stable"))
+    accented = Accented.concatenated(Accented.read(ArrayFile(part)) for part in parts)
+    yield accented.take(accented.plain_key.argsort(kind="stable"))
+    compounds = Compounds.concatenated(Compounds.read(ArrayFile(part)) for part in parts)
+    yield compounds.take(compounds.ending.argsort(kind="stable"))
 
 
 def _merge_range(task: _Merge) -> Path:
@@ -70,7 +77,7 @@ def _merge_range(task: _Merge) -> Path:
     guide = _Guide.read(file)
     run_words, run_pages = guide.run_words.tolist(), guide.run_pages.tolist()
     slots = Slots(run_pages[-1])
-    lists, postings, stems = [], [], []
+    lists, postings, stems, accented, compounds = [], [], [], [], []
     for number, run in enumerate(map(ArrayFile, task.runs)):
         word = guide.word[run_words[number] : run_words[number + 1]]
         low, high = word.searchsorted(np.array([task.words.start, task.words.stop], word.dtype))
@@ -84,16 +91,34 @@ def _merge_range(task: _Merge) -> Path:
         lists.append(
             (word[low:high] - task.words.start).repeat(np.diff(limits)) * len(Field) + field.astype(np.uint8)
         )
-        own_stems = Stems.read(run)
-        own_stems = own_stems.take(slice(*own_stems.word.searchsorted([low, high])))
-        own_stems.word = word[own_stems.word]
-        stems.append(own_stems)
+        stems.append(_entries(Stems.read(run), low, high, word))
+        accented.append(_entries(Accented.read(run), low, high, word))
+        compounds.append(_entries(Compounds.read(run), low, high, word))
     keys = np.concatenate(lists)
     order = stable_order(keys)  # the runs are in the order of their pages, and stay so
     merged = PostingLists.concatenated(postings).take(order)
     first_posting = int(guide.word_postings[task.words.start])
     list_bounds = _bounds(keys.take(order), merged, first_posting, Lengths.read(file), slots)
-    return write_views(task.guide.parent, "part", [merged, list_bounds, _summed(Stems.concatenated(stems))])
+    by_word = (
+        _summed(Stems.concatenated(stems)),
+        _distinct(Accented.concatenated(accented)),
+        _distinct(Compounds.concatenated(compounds)),
+    )
+    return write_views(task.guide.parent, "part", [merged, list_bounds, *by_word])
+
+
+def _entries(run: ByWord, low: int, high: int, word: Array) -> ByWord:
+    """A run's entries for its words from `low` up to `high`, under their numbers in the whole index."""
+    entries = run.take(slice(*run.word.searchsorted([low, high])))
+    entries.word = word[entries.word]
+    return entries
+
+
+def _distinct(entries: ByWord) -> ByWord:
+    """Each entry once, in the order of the words."""
+    columns: list[Array] = [getattr(entries, name) for name in entries.layout]
+    order = np.lexsort([*columns, entries.word])
+    return entries.take(order[np.logical_or.reduce([changes(column.take(order)) for column in columns])])
 
 
 def _bounds(lists: Array, postings: PostingLists, first: int, lengths: Lengths, slots: Slots) -> ListBounds:

@@ -8,12 +8,13 @@ import numpy as np
 from crawler.base.arrayfile import StringTable
 from crawler.base.arrays import Array, Numbering, changes, even_batches
 from crawler.base.workers import Workers
+from crawler.site.languages import page_languages
 from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
 from crawler.site.survey import Survey
 from crawler.sources.info import SourceInfo
 from crawler.store.layout import OPENING_LINES
-from indexer.analysis.words import stemming_language
+from indexer.analysis.stems import NO_STEMMING
 from indexer.format.columns import write_views
 from indexer.format.links import Anchors, Edges, Ranks
 from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
@@ -36,15 +37,10 @@ def write_index(
     sources: list[SourceInfo],
     workers: Workers,
 ) -> Path:
-    """Write the index file in `folder`. Pages that declare no language have their source's default."""
+    """Write the index file in `folder`."""
     site, languages = survey.site, Numbering()
-    default_languages = [source.options.language for source in sources]
-    tags = zip(
-        site.catalog.strings("language", site.records),
-        site.catalog.source[site.records].tolist(),
-        strict=True,
-    )
-    page_language = languages([stemming_language(tag or default_languages[source]) for tag, source in tags])
+    codes = page_languages(site, [source.options.language for source in sources], workers)
+    page_language = languages(["" if code == NO_STEMMING else code for code in codes])
     plan = write_plan(folder, survey, anchors, scores.anchor_weight, (languages.strings, page_language))
     costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels) + _COST_OF_A_PAGE
     cuts = even_batches(costs, *_RUN_CHARACTERS)

@@ -1,14 +1,15 @@
 """Which pages a query's phrases, signs and operators allow."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
 from crawler.base.arrays import Array, find, holders
-from indexer.analysis.words import fold
 from indexer.format.fields import Field
 from indexer.read.index import Index
-from indexer.read.lexicon import Lexicon
+from indexer.read.lexicon import Form, Lexicon
 from indexer.read.postings import PostingReader
 from search.query.filters import FILTERS, Filters
 from search.query.parser import Clause
@@ -59,21 +60,37 @@ class Matcher:
 
     def _containing(self, clause: Clause, anchors: bool) -> Array:
         """The pages that have the clause's words in a row. Quoted words must be there as they are."""
-        words = [fold(word.text) for word in clause.words]
+        fields = [field for field in _FIELDS[clause.operator] if anchors or field != Field.ANCHOR]
+        words, lexicon = clause.words, self._lexicon
         forms = [
-            self._lexicon.exactly(word) if clause.quoted else self._lexicon.inflections(word)[0]
-            for word in words
+            lexicon.exactly(word.folded) if clause.quoted else self._forms(word.spelling) for word in words
         ]
         if clause.prefix:
-            forms[-1] = self._lexicon.starting_with(words[-1])
-        fields = [field for field in _FIELDS[clause.operator] if anchors or field != Field.ANCHOR]
-        lists = [self._reader.fetch_fields(self._reader.spans([each]), fields) for each in forms]
-        common = np.logical_and.reduce([self._reader.flags(postings.page) for postings in lists])
-        if len(lists) == 1:
-            return np.asarray(common)
+            forms[-1] = lexicon.starting_with(words[-1].folded)
+        offsets = list(accumulate((not word.is_symbol for word in words[:-1]), initial=0))
+        found = self.in_a_row(forms, fields, offsets)
+        if len(words) == 1 and words[0].pieces:
+            found |= self.in_a_row(list(map(self._forms, words[0].pieces)), fields)
+        elif len(words) > 1 and not (clause.quoted or clause.prefix):
+            found |= self.in_a_row([self._forms("".join(word.spelling for word in words))], fields)
+        return found
+
+    def _forms(self, word: str) -> list[Form]:
+        return self._lexicon.inflections(word)[0] + self._lexicon.compounds(word)
+
+    def in_a_row(
+        self, words: list[list[Form]], fields: Sequence[Field], offsets: Sequence[int] = ()
+    ) -> Array:
+        """Flags for the pages that have these words one after another, or else at these offsets."""
+        reader = self._reader
+        lists = [reader.fetch_fields(reader.spans([forms]), fields) for forms in words]
+        common: Array = np.logical_and.reduce([reader.flags(postings.page) for postings in lists])
+        if len(lists) == 1 or not common.any():
+            return common
         starts = None  # of the phrase, as far as it is known to fit
-        for offset, postings in sorted(enumerate(lists), key=lambda entry: int(entry[1].counts.sum())):
-            positions = np.sort(self._reader.positions(postings.of_pages(common)) - offset)
+        placed = zip(offsets or range(len(lists)), lists, strict=True)
+        for offset, postings in sorted(placed, key=lambda entry: int(entry[1].counts.sum())):
+            positions = np.sort(reader.positions(postings.of_pages(common)) - offset)
             starts = positions if starts is None else starts[find(positions, starts) >= 0]
-            common = self._reader.flags(holders(self._index.positions.page_starts, starts + offset))
-        return np.asarray(common)
+            common = reader.flags(holders(self._index.positions.page_starts, starts + offset))
+        return common

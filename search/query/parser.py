@@ -3,22 +3,33 @@
 import re
 from typing import NamedTuple
 
-from indexer.analysis.tokens import BREAK, UNSPACED, Tokens
+from indexer.analysis.tokens import BREAK, OPERATORS, UNSPACED, Tokens
+from indexer.analysis.words import spelt, unaccented
 from search.query.filters import FILTERS
+from search.query.symbols import is_keyword, meant_symbols
 
 MAX_CHARACTERS = 2000
 MAX_WORDS = 64  # the rest of a longer query is left out, and the results say so
 
-_OPERATORS = "|".join(["title", "anchor", *FILTERS])
-_CLAUSE = re.compile(rf'([+-]?)(?:((?a:{_OPERATORS})):(?!:))?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
+_NAMES = "|".join(["title", "anchor", *FILTERS])
+_SIGN = rf"[+-](?![{re.escape(OPERATORS)}])"  # not the start of `--force`, `->>` or `+=`
+_CLAUSE = re.compile(rf'((?:{_SIGN})?)(?:((?a:{_NAMES})):(?!:))?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 _QUOTES = str.maketrans("“”„«»\n\x1e\0", '"""""   ')
 
 
 class Word(NamedTuple):
     text: str  # as typed
     start: int  # in the query
-    unspaced: bool  # one character of Chinese, say
-    joined: bool  # to the next word, as in `os.path`
+    spelling: str  # without case
+    folded: str  # and without accents
+    unspaced: bool = False  # one character of Chinese, say
+    joined: bool = False  # to the next word, as in `os.path`
+    is_symbol: bool = False  # an operator or an emoji. It has the position of the next word
+    pieces: tuple[str, ...] = ()  # the words that pages write it as, if it is a compound: "dark", "mode"
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.text)
 
 
 class Clause(NamedTuple):
@@ -57,38 +68,49 @@ class Query(NamedTuple):
 def parse(text: str) -> Query:
     typed = text[:MAX_CHARACTERS].translate(_QUOTES)
     words = _words(typed)
-    clauses, taken = [], 0
+    keywords = sum(is_keyword(word.text) for word in words)
+    clauses, room, is_cut = [], MAX_WORDS, len(text) > MAX_CHARACTERS
     for match in _CLAUSE.finditer(typed):
         sign, operator, phrase, bare = match.groups()
-        start, stop = match.span(3 if bare is None else 4)
-        own = [word for word in words if start <= word.start < stop][: MAX_WORDS - taken]
-        clause = Clause(sign, (operator or "").lower(), bare or phrase, own, bare is None, False)
+        clause = Clause(sign, (operator or "").lower(), bare or phrase, [], bare is None, False)
         if clause.is_filter:
-            clauses.append(clause._replace(words=[]))
-        elif own:
-            taken += len(own)
-            if sign == "-" and bare and not operator and _is_option(bare):
-                clause = clause._replace(sign="")
-            if bare and typed[own[-1].start + len(own[-1].text) : stop] == "*" and not own[-1].unspaced:
-                clause = clause._replace(prefix=True)
             clauses.append(clause)
-    if all(clause.excludes for clause in clauses):  # "-Wall" cannot mean "every page but those"
+            continue
+        start, stop = match.span(3 if bare is None else 4)
+        own = [word for word in words if start <= word.start < stop]
+        if symbols := meant_symbols(typed, start, stop, keywords, is_literal=not own and clause.restricts):
+            own += [_word(typed, *span)._replace(is_symbol=True) for span in symbols]
+            own.sort(key=lambda word: word.start)
+        own, is_cut = own[:room], is_cut or len(own) > room
+        if own:
+            room -= len(own)
+            if sign == "-" and bare and not operator and _is_option(bare):
+                sign = ""
+            prefix = bool(bare) and typed[own[-1].stop : stop] == "*" and not own[-1].unspaced
+            clauses.append(Clause(sign, clause.operator, clause.text, own, clause.quoted, prefix))
+    # "-Wall" cannot mean "every page but those", and nor can "in:gcc -Wall".
+    if all(clause.excludes or clause.operator == "in" for clause in clauses):
         clauses = [clause if clause.operator else clause._replace(sign="") for clause in clauses]
-    return Query(clauses, len(text) > MAX_CHARACTERS or (taken == MAX_WORDS and len(words) > MAX_WORDS))
+    return Query(clauses, is_cut)
 
 
 def _is_option(text: str) -> bool:
-    """Whether what follows a minus makes it `--force`, `-l`, `-40` or `->next`, rather than an exclusion."""
-    return (
-        (len(text) == 1 and text.isascii()) or not (text[0].isalnum() or text[0] == "_") or text[0].isdigit()
-    )
+    """Whether what follows a minus makes it `-l`, `-40` or `-(x)`, rather than an exclusion."""
+    first = text[0]
+    return first.isdigit() or (first.isascii() and (len(text) == 1 or not (first.isalpha() or first == "_")))
 
 
 def _words(text: str) -> list[Word]:
     tokens = Tokens(text)
     columns = tokens.starts.tolist(), tokens.ends.tolist(), tokens.kinds.tolist(), tokens.joined().tolist()
-    return [
-        Word(text[start:end], start, kind == UNSPACED, joined)
+    words = (
+        _word(text, start, end, kind == UNSPACED, joined)
         for start, end, kind, joined in zip(*columns, strict=True)
         if kind != BREAK
-    ]
+    )
+    return [word for word in words if word.folded]  # the joiner within an emoji folds to nothing
+
+
+def _word(text: str, start: int, stop: int, unspaced: bool = False, joined: bool = False) -> Word:
+    spelling = spelt(text[start:stop])
+    return Word(text[start:stop], start, spelling, unaccented(spelling), unspaced, joined)

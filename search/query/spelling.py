@@ -1,85 +1,120 @@
-"""Corrects words that are nowhere in the index, from the index's own vocabulary."""
+"""Completes or corrects the words of a query that are nowhere in the index."""
 
 import math
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from crawler.base.arrays import Array
-from indexer.analysis.words import PAIR, PART, fold
+from indexer.analysis.words import PAIR, is_number, parts
 from indexer.read.index import Index
 from indexer.read.lexicon import Lexicon
-from search.query.parser import Clause
+from indexer.read.postings import PostingReader
+from search.query.near_words import NearWords
+from search.query.parser import Clause, Word
+from search.query.slips import unlikeliness
+from search.query.stop_words import STOP_WORDS
+from search.query.terms import run_together
+
+# These bound the work for one query.
+MAX_MENDED = 8  # unknown words
+_MAX_CANDIDATES = 6  # for each of them
+_MAX_COMPANY = 4  # of the query's other words: the rarest
 
 _SHORTEST = 4  # letters; shorter words are too close to everything
-_TWO_EDITS = 7  # letters from which a word may be two edits away
-_EDIT_COST = 5.0  # in log frequency: one more edit is taken only for a word 150 times as common
-_FIRST_LETTER_COST = 2.0  # people seldom get that one wrong
-
-# A bit for each byte, shared among bytes; pairs, which are not words, get one of their own.
-_PAIR_BIT = np.uint32(1 << 31)
-_BITS = (1 << np.arange(256) % 31).astype(np.uint32)
-_BITS[[0, ord(PART)]], _BITS[ord(PAIR)] = 0, _PAIR_BIT
+_COST = 2.0  # of a step of `unlikeliness`, in log frequency
+_APART = 0.1  # pages that a word counts for if it is on every page, but never with the query's others
 
 
 class Speller:
     def __init__(self, index: Index, lexicon: Lexicon) -> None:
-        self._words, self._lexicon = index.vocabulary.words, lexicon
-        self._postings = index.vocabulary.word_postings.data
+        self._lexicon, self._reader, self._size = lexicon, PostingReader(index), index.size
+        self._near = NearWords(index.vocabulary)
 
     def corrected(self, text: str, clauses: list[Clause]) -> str | None:
-        """The query with its unknown words replaced, or None if there is nothing to replace."""
+        """The query with its unknown words completed or replaced, or None if there is nothing to change."""
+        clauses = [clause for clause in clauses if not clause.excludes]
         result = text
-        for clause in reversed(clauses):
-            if clause.quoted or clause.excludes:
-                continue
-            for word in reversed(clause.words[:-1] if clause.prefix else clause.words):
-                folded = fold(word.text)
-                if (
-                    len(folded) > 1
-                    and not self._lexicon.knows(folded)
-                    and self._lexicon.starting_with(folded)
-                ):
-                    if word is clause.words[-1] and not folded.isdigit() and clause.text.endswith(word.text):
-                        result = (
-                            result[: word.start] + f"{word.text}*" + result[word.start + len(word.text) :]
-                        )
-                elif (
-                    _may_be_a_typo(folded)
-                    and not self._lexicon.knows(folded)
-                    and (better := self._nearest(folded))
-                ):
-                    result = result[: word.start] + better + result[word.start + len(word.text) :]
+        for clause, word in reversed(list(islice(self._unknown(clauses), MAX_MENDED))):
+            if self._is_a_beginning(text, clause, word):
+                result = f"{result[: word.stop]}*{result[word.stop :]}"
+            elif better := self._correction(word, clauses):
+                result = result[: word.start] + better + result[word.stop :]
         return result if result != text else None
 
-    def _nearest(self, word: str) -> str | None:
-        from rapidfuzz.distance import OSA  # most queries have no typo, and need not wait for this
+    def _unknown(self, clauses: list[Clause]) -> Iterator[tuple[Clause, Word]]:
+        """The words that no page has in any spelling, and the ends of dotted names that none has."""
+        knows = self._lexicon.knows
+        for clause in clauses:
+            for word in [] if clause.quoted else clause.words[:-1] if clause.prefix else clause.words:
+                if word.is_symbol or word.unspaced or word.pieces or is_number(word.folded):
+                    continue
+                if knows(_dotted(clause, word) or word.spelling) or word.folded in STOP_WORDS:
+                    continue
+                compounds = (each for each in run_together(clauses) if word in each)
+                if not any(knows("".join(piece.spelling for piece in each)) for each in compounds):
+                    yield clause, word
 
-        edits = 2 if len(word) >= _TWO_EDITS else 1
-        encoded = np.frombuffer(word.encode(), np.uint8)
-        # An edit brings in and takes out one letter at most, which rules out nearly every word at once.
-        slack = edits * len(max(word).encode())
-        letters, lengths = self._outlines
-        near = (np.bitwise_count(letters ^ np.bitwise_or.reduce(_BITS[encoded])) <= 2 * slack).nonzero()[0]
-        near = near[(np.abs(lengths.take(near) - len(encoded)) <= slack) & (letters.take(near) < _PAIR_BIT)]
-        ranked = []
-        for number in near.tolist():
-            other = self._words[number].removesuffix(PART)
-            if (distance := OSA.distance(word, other, score_cutoff=edits)) <= edits:
-                frequency = math.log(self._postings[number + 1] - self._postings[number])
-                ranked.append(
-                    (_EDIT_COST * distance + _FIRST_LETTER_COST * (other[0] != word[0]) - frequency, other)
-                )
+    def _is_a_beginning(self, text: str, clause: Clause, word: Word) -> bool:
+        begins = self._lexicon.starting_with
+        if text[word.stop : word.stop + 1].strip():  # only the end of a clause takes a star
+            return False
+        if (dotted := _dotted(clause, word)) and begins(dotted):
+            return True
+        if self._lexicon.knows(word.spelling):
+            return False
+        if begins(word.folded):
+            return len(word.folded) > 1
+        # `cache_lim`, on a site that has SHOP_CACHE_LIMIT.
+        *known, last = parts(word.text) or [""]
+        knows = self._lexicon.knows
+        return (
+            bool(known)
+            and last.isalpha()
+            and all(map(knows, known))
+            and not knows(last)
+            and bool(begins(last))
+        )
+
+    def _correction(self, word: Word, clauses: list[Clause]) -> str | None:
+        """The likeliest word to have been meant, unless even that is a poor guess."""
+        typed = word.folded
+        if not _may_be_a_typo(typed) or self._lexicon.knows(word.spelling):
+            return None
+        costs = {other: unlikeliness(typed, other) for other in self._near.of(typed)[:_MAX_CANDIDATES]}
+        # The longer a word, the less likely it is to lie near another by chance.
+        allowed = len(typed) // 2 + (len(typed) >= 7)
+        costs = {other: cost for other, cost in costs.items() if cost <= allowed}
+        if not costs or (len(costs) == 1 and max(costs.values()) < allowed):
+            return next(iter(costs), None)
+        company, ranked = self._company(word, clauses), []
+        for other, cost in costs.items():
+            pages = self._pages(other)
+            count = np.count_nonzero(pages)
+            together = count if company is None else float(company[pages].sum())
+            if together or (count and cost < allowed):
+                ranked.append((_COST * cost - math.log(together + _APART * count / self._size), other))
         return min(ranked)[1] if ranked else None
 
-    @cached_property
-    def _outlines(self) -> tuple[Array, Array]:
-        """For each word of the index, the set of its bytes and their number."""
-        data, starts = self._words.data, self._words.starts.astype(np.int64)
-        lengths = np.diff(starts) - 1 - (data.take(starts[1:] - 2) == ord(PART))
-        return np.bitwise_or.reduceat(_BITS[data], starts[:-1]), lengths
+    def _company(self, word: Word, clauses: list[Clause]) -> Array | None:
+        """How much each page has of the query's other words, from 0 to 1; None if no page has any."""
+        others = {other.spelling for clause in clauses for other in clause.words if other != word}
+        counted = sorted((self._lexicon.pages_with(other), other) for other in others - STOP_WORDS)
+        rarest = [other for pages, other in counted if pages][:_MAX_COMPANY]
+        return np.mean([self._pages(other) for other in rarest], axis=0) ** 3 if rarest else None
+
+    def _pages(self, word: str) -> Array:
+        reader = self._reader
+        return reader.flags(reader.fetch(reader.spans([self._lexicon.inflections(word)[0]])).page)
+
+
+def _dotted(clause: Clause, word: Word) -> str:
+    """The pair that a clause's last word ends, as in `os.path`, if it does."""
+    ends_a_pair = word is clause.words[-1] and len(clause.words) > 1 and clause.words[-2].joined
+    return clause.words[-2].folded + PAIR + word.folded if ends_a_pair else ""
 
 
 def _may_be_a_typo(word: str) -> bool:
     """A number that is one digit off is another number, not a slip."""
-    return len(word) >= _SHORTEST and 2 * sum(map(str.isdigit, word)) < len(word) - 1
+    return len(word) >= _SHORTEST and 2 * sum(map(str.isdigit, word)) < len(word) - 1 and PAIR not in word

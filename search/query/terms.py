@@ -5,17 +5,12 @@ from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple
 
-from indexer.analysis.words import PAIR, fold, parts
+from indexer.analysis.words import PAIR, is_number, parts, unaccented
 from indexer.read.lexicon import Form, Lexicon
-from search.query.parser import Clause
+from search.query.parser import Clause, Word
+from search.query.stop_words import STOP_WORDS
 from search.weights import Weights
 
-# Searchable like any word, but beside other words they count for little.
-STOP_WORDS = frozenset(
-    "a an and are as at be but by can could did do does for from had has have how i if in into is it its me "
-    "my of on or should so than that the their then there these this to was we were what when where which "
-    "who why will with would you your".split()
-)
 _SHORT_QUERY = 3  # words. In "if statement" or "group by", the stop word is the point
 
 
@@ -25,7 +20,6 @@ class Role(Enum):
     PREFIX = "prefix"
     PART = "part"
     PAIR = "pair"
-    RUN_TOGETHER = "run together"
 
 
 class Term(NamedTuple):
@@ -34,6 +28,13 @@ class Term(NamedTuple):
     weight: float
     forms: list[Form]
     pages: int  # that have it; 0 if they have yet to be counted, as for a prefix
+    width: int = 1  # how many positions it covers. A symbol has none of its own
+
+
+class _Wanted(NamedTuple):
+    spelling: str
+    role: Role
+    width: int = 1
 
 
 def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, anchors: bool) -> list[Term]:
@@ -42,11 +43,11 @@ def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, ancho
         Role.STOP: weights.stop_word,
         Role.PART: weights.part,
         Role.PAIR: weights.pair,
-        Role.RUN_TOGETHER: weights.run_together,
     }
+    clauses = [clause for clause in clauses if not clause.excludes]
     terms: dict[str, Term] = {}
-    for text, role in _wanted([clause for clause in clauses if not clause.excludes]):
-        weight = role_weights.get(role, 1.0)
+    for spelling, role, width in _wanted(lexicon, clauses):
+        weight, text = role_weights.get(role, 1.0), unaccented(spelling)
         name = f"{text}*" if role is Role.PREFIX else text
         if not weight or (name in terms and terms[name].weight >= weight):
             continue
@@ -54,33 +55,76 @@ def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, ancho
             forms, pages = lexicon.starting_with(text), 0
         else:
             inside = 1.0 if role is Role.PART else weights.inside_name
-            forms, pages = lexicon.inflections(text, weights.inflection, inside, anchors)
-        terms[name] = Term(name, role, weight, forms, pages)
+            forms, pages = lexicon.inflections(spelling, weights.inflection, inside, anchors)
+            if role is Role.WORD:
+                forms += lexicon.compounds(spelling, inside)
+        terms[name] = Term(name, role, weight, forms, pages, width)
+    for words in run_together(clauses):  # "timezone" is both "time" and "zone", as `TimeZone` is
+        closed = "".join(word.spelling for word in words)
+        forms, pages = lexicon.inflections(closed, weights.inflection, weights.inside_name, anchors)
+        forms = [form._replace(weight=form.weight * weights.inflection) for form in forms]
+        for word in words if forms else ():
+            if term := terms.get(word.folded):
+                terms[term.text] = term._replace(forms=term.forms + forms, pages=max(term.pages, pages))
     return [term for term in terms.values() if term.forms]
 
 
-def _wanted(clauses: list[Clause]) -> Iterator[tuple[str, Role]]:
-    folded = [[fold(word.text) for word in clause.words] for clause in clauses]
-    everything = [text for texts in folded for text in texts]
+def run_together(clauses: list[Clause]) -> Iterator[tuple[Word, ...]]:
+    """Neighbouring words that a page may write as one: "time zone", "log in", "e-mail" or "4 096"."""
+    for clause in clauses:
+        words = clause.words[:-1] if clause.prefix else clause.words
+        yield from (pair for pair in pairwise(words) if _may_close(*pair))
+        if len(words) > 2 and not clause.quoted and all(_may_close(*pair) for pair in pairwise(words)):
+            yield tuple(words)
+    for left, right in pairwise(clauses):
+        if len(left.words) == len(right.words) == 1 and not (left.prefix or right.prefix):
+            pair = left.words[0], right.words[0]
+            if _may_close(*pair) and (len(clauses) == 2 or pair[0].folded not in STOP_WORDS):
+                yield pair
+
+
+def _may_close(left: Word, right: Word) -> bool:
+    if left.joined or left.unspaced or right.unspaced or not (left.folded + right.folded).isalnum():
+        return False
+    return not (left.folded[-1].isdigit() and right.folded[0].isdigit()) or len(right.folded) == 3
+
+
+def _wanted(lexicon: Lexicon, clauses: list[Clause]) -> Iterator[_Wanted]:
+    everything = [word.folded for clause in clauses for word in clause.words]
     demote = len(everything) > _SHORT_QUERY and not STOP_WORDS.issuperset(everything)
-    for clause, texts in zip(clauses, folded, strict=True):
-        last = len(texts) - 1
-        for number, (word, text) in enumerate(zip(clause.words, texts, strict=True)):
-            if not text:
-                continue
-            if clause.prefix and number == last:
-                yield text, Role.PREFIX
-                continue
-            if word.joined and number < last and not (clause.prefix and number + 1 == last):
-                yield text + PAIR + texts[number + 1], Role.WORD if word.unspaced else Role.PAIR
-            if word.unspaced and (word.joined or (number and clause.words[number - 1].joined)):
-                continue  # one shared character is no match: it takes a pair
-            yield text, Role.STOP if demote and text in STOP_WORDS and not clause.restricts else Role.WORD
-            yield from ((part, Role.PART) for part in parts(word.text))
-    plain = [
-        texts[0] if len(texts) == 1 and not clause.prefix else ""
-        for clause, texts in zip(clauses, folded, strict=True)
-    ]
-    for left, right in pairwise(plain):
-        if left.isalpha() and right.isalpha() and STOP_WORDS.isdisjoint((left, right)):
-            yield left + right, Role.RUN_TOGETHER
+    for clause in clauses:
+        words = clause.words
+        for before, word, after in zip([None, *words], words, [*words[1:], None], strict=False):
+            if word.is_symbol:
+                is_glue = after is not None and after.start == word.stop and word.text.isascii()
+                yield _Wanted(word.folded, Role.PART if is_glue else Role.WORD, 0)
+            elif clause.prefix and not after:
+                yield from _beginning(lexicon, before, word)
+            else:
+                if word.joined and after and not (clause.prefix and after is words[-1]):
+                    pair = word.folded + PAIR + after.folded
+                    yield _Wanted(pair, Role.WORD, 2) if word.unspaced else _Wanted(pair, Role.PAIR)
+                if word.unspaced and (word.joined or (before and before.joined)):
+                    continue  # one shared character is no match: it takes a pair
+                is_stop = demote and word.folded in STOP_WORDS and not clause.restricts
+                yield _Wanted(word.spelling, Role.STOP if is_stop else Role.WORD)
+                yield from _within(lexicon, word)
+
+
+def _within(lexicon: Lexicon, word: Word) -> Iterator[_Wanted]:
+    """The smaller words in a word. Those of a number are no match for it, unless no page has the number."""
+    if word.pieces:
+        role = Role.PART if lexicon.knows(word.spelling) else Role.WORD
+        yield from (_Wanted(piece, role) for piece in word.pieces)
+    elif not (is_number(word.folded) and lexicon.knows(word.spelling)):
+        yield from (_Wanted(part, Role.PART) for part in parts(word.text))
+
+
+def _beginning(lexicon: Lexicon, before: Word | None, word: Word) -> Iterator[_Wanted]:
+    """`gath*`; after a dot also `asyncio.gath*`; and for a name that begins no other, its parts."""
+    yield _Wanted(word.folded, Role.PREFIX)
+    if before and before.joined:
+        yield _Wanted(before.folded + PAIR + word.folded, Role.PREFIX)
+    if (pieces := parts(word.text)) and not lexicon.starting_with(word.folded):
+        yield from (_Wanted(piece, Role.PART) for piece in pieces[:-1])
+        yield _Wanted(pieces[-1], Role.PREFIX)

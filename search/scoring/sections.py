@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrays import Array, changes, holders
-from indexer.analysis.words import PAIR
 from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
-from search.query.terms import Role
 from search.scoring.model import Scoring
 from search.scoring.occurrences import OccurrenceFinder, Occurrences
 from search.scoring.signals import Signals
@@ -52,7 +50,7 @@ class SectionScorer:
         units[page.take(winners)] = found.sections.take(winners)
 
         focus = _focus(found, scoring.shares.take(found.term) + closeness)
-        widths = np.array([1 + (term.role is Role.WORD and PAIR in term.text) for term in scoring.terms])
+        widths = np.array([term.width for term in scoring.terms])
         return BestSections(
             signals.take(best, axis=1),
             units.tolist(),

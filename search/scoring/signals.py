@@ -73,7 +73,7 @@ class Signals:
         np.maximum.at(forms.ravel(), number * len(shares) + found.term.take(named), found.weight.take(named))
         of_query = np.sign(forms).dot(shares) ** (weights.query_share_power - 1) * forms.dot(shares)
         matched = np.bincount(number, changes(found.position.take(named)))
-        of_name = np.minimum(matched / self._name_lengths.take(name.take(firsts)), 1)
+        of_name = np.minimum(matched / np.maximum(self._name_lengths.take(name.take(firsts)), 1), 1)
 
         field, votes = field.take(firsts), VOTES.take(self._votes.take(unit.take(firsts)))
         section = found.section.take(named.take(firsts))
@@ -86,15 +86,13 @@ class Signals:
 
 def _typed_shares(scoring: Scoring) -> Array:
     """The shares among the terms that a name must have in order to equal the query."""
-    typed: Array = scoring.shares * [
-        term.role not in (Role.PART, Role.RUN_TOGETHER) for term in scoring.terms
-    ]
+    typed: Array = scoring.shares * [term.role is not Role.PART for term in scoring.terms]
     return typed / total if (total := sum(typed.tolist())) else typed
 
 
 def _proximity(found: Occurrences, cell: Array, scoring: Scoring, closeness: Array) -> Array:
     """Neighbouring occurrences of different terms credit both, the more the nearer. Fills in `closeness`."""
-    is_word = np.array([term.role not in (Role.PAIR, Role.RUN_TOGETHER) for term in scoring.terms])
+    is_word = np.array([term.role is not Role.PAIR for term in scoring.terms])
     words = (_IS_RUNNING_TEXT.take(found.field) & is_word.take(found.term)).nonzero()[0]
     position, section, cell = found.position.take(words), found.section.take(words), cell.take(words)
     step = cell[1:] - cell[:-1]

@@ -154,7 +154,7 @@ def test_a_later_format_is_refused_by_name(index):
 def test_an_index_by_another_stemmer_or_analyser_is_indexed_again(monkeypatch, other):
     site, index = write_site(Path("site"), {"a.html": page("A", "two intervals")}), Path("index").resolve()
     with monkeypatch.context() as patch:
-        patch.setattr("indexer.write.writer.stemming_language", lambda tag: "none")
+        patch.setattr("indexer.analysis.stems._stemmer", lambda language: None)
         search.build(site, index, processes=1)
     shutil.rmtree(site)
     assert ids(search.Engine.open(index), "interval", correct=False) == []

@@ -162,12 +162,6 @@ def test_each_page_is_stemmed_in_its_own_language(crawl):
     assert sorted(ids(engine, "painted")) == ["en.html", "xx.html"]
 
 
-def test_a_word_is_still_found_if_the_stemmer_changes(crawl, monkeypatch):
-    engine = crawl(site(a="painted", b="pointed"))
-    monkeypatch.setattr("indexer.read.lexicon.stem_key", lambda word, language: 0)
-    assert names(engine, "painted") == "a"
-
-
 def test_pages_that_declare_no_language_take_the_crawls(crawl):
     files = {"a.html": page("Eins", "Die Häuser", lang="")}
     assert names(crawl(files, language="de"), "Haus", correct=False) == "a"
