@@ -24,6 +24,7 @@ class Supervisor:
         self._idle = [Process(fork=True) for _ in range(forks)]
         self._busy: dict[Process, _Meter] = {}
         self._lock, self._closed = threading.Lock(), threading.Event()
+        self._last_used = time.monotonic()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def run(self, work: Callable[[], Result]) -> Result:
@@ -64,22 +65,19 @@ class Supervisor:
 
     def _give_back(self, process: Process) -> None:
         with self._lock:
-            meter = self._busy.pop(process)
+            meter, self._last_used = self._busy.pop(process), time.monotonic()
             if meter.is_dead or meter.verdict or self._closed.is_set():
                 process.close()
             else:
                 self._idle.append(process)
 
     def _watch(self) -> None:
-        idle_since = time.monotonic()
         while not self._closed.wait(_LOOK_SECONDS):
             with self._lock:
                 for process, meter in self._busy.items():
                     if meter.look_at(process):
                         process.kill()
-                if self._busy:
-                    idle_since = time.monotonic()
-                while self._idle and time.monotonic() - idle_since > _IDLE_SECONDS:
+                while self._idle and time.monotonic() - self._last_used > _IDLE_SECONDS:
                     self._idle.pop().close()
 
 
