@@ -55,6 +55,7 @@ def key(url: str) -> str:
     host, _, path = url.partition("://")[2].partition("/")
     if "%" in path:
         path = unquote(path, errors="backslashreplace").replace("\0", "%00").replace("\n", "%0A")
+        path = unicodedata.normalize("NFC", path)  # macOS takes accented letters apart in file names
     return f"{host.rpartition('@')[2]}/{path}"
 
 

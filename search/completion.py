@@ -19,6 +19,17 @@ _MAX_POSTINGS = 400  # the best of a word's postings; one letter can have millio
 _LONGEST = 80  # characters
 _TITLE_VOTES = 1.0
 _TITLE_PARTS = re.compile(r"\s+[-–—|·»]\s+")  # "json — JSON encoder — Python documentation"
+# What a link has around the name of its target: "Next: Sails »", "Linux (12)", "Continue reading Rye".
+_ARROW = r"[«»‹›←→↑⟵⟶❮❯▶◀]|<<|>>|(?<!\S)[<>](?!\S)"
+_BEFORE = (
+    rf"(?:next|prev(?:ious)?|older|newer)(?: (?:page|chapter|topic|message))?\s*(?::|{_ARROW})"
+    r"|(?:(?:next|previous|older|newer) (?:post|article)|continue reading|read more)\b:?"
+    r"|(?:post |perma)link to\b"
+    r"|\d+(?:\.\d+)*\.(?=\s)"  # a section's number
+)
+_COUNT = r"(?<=\s)(?:\(\d[\d,]*(?: \w+)?\)|\[\d+\])"
+_TRIMMINGS = re.compile(rf"^(?:\s|{_ARROW}|{_BEFORE})+|(?:\s|{_ARROW}|{_COUNT})+$", re.IGNORECASE)
+_QUOTED = re.compile('["“„‘][^"“„”‘]*["”“’]')
 
 
 def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
@@ -48,10 +59,9 @@ def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
     found: dict[str, str] = {}
     for place in best(worth, _LOOKED_AT * limit).tolist():
         page = int(pages[place])
-        name = (
-            index.pages.titles[page] if is_title[place] else index.anchors(page, [int(units[place])])[0].text
-        )
+        name = _TRIMMINGS.sub("", _name(index, page, None if is_title[place] else int(units[place])))
         for piece in [*_TITLE_PARTS.split(name), name]:
+            piece = piece[1:-1] if _QUOTED.fullmatch(piece) else piece
             folded = " ".join(map(fold, piece.split()))
             if len(piece) <= _LONGEST and all(word in folded for word in words):
                 found.setdefault(folded.strip("()"), piece)
@@ -59,6 +69,15 @@ def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
     typed = " ".join(fold(clause.text) for clause in clauses if clause not in kept)
     names = sorted(found, key=lambda name: not name.startswith(typed))[:limit]
     return [" ".join([*map(str, kept), found[name]]) for name in names]
+
+
+def _name(index: Index, page: int, anchor: int | None) -> str:
+    """What only menus call a page, such as "Next", is no name for it, so there too its title stands."""
+    if anchor is not None:
+        number = anchor - int(index.units.page_units[page + 1]) + int(index.links_in.page_anchors[page + 1])
+        if not index.links_in.users(np.array([number]))[2].all():
+            return index.anchors(page, [anchor])[0].text
+    return index.pages.titles[page]
 
 
 def _names_with(

@@ -1,12 +1,15 @@
 """Cuts each hit's snippet from its best section, and finds the query's words in it."""
 
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawler.base.arrays import Array
-from crawler.store.layout import LINK_LINE, SECTION
+from crawler.store.layout import CODE_BREAK, LINK_LINE, MARKS, SECTION, UNSEEN_LINE
 from indexer.analysis.tokens import Tokens
 from indexer.format.documents import MARK_EVERY
+from indexer.format.pages import Gaps
 from indexer.read.index import Index
 
 LENGTH = 200  # characters, about
@@ -14,79 +17,76 @@ _LEAD_IN = 8  # words before the match, at most
 _MAX_READ = 4000  # characters
 _MAX_HEADER = 400  # characters of a section's fragment and heading
 
+_END_OF_PROSE = re.compile(f"\n[{SECTION}{LINK_LINE}{UNSEEN_LINE}]")
+_LAYOUT = re.compile(f"[\n{CODE_BREAK}{MARKS}]")
+
+Span = tuple[int, int]
+
 
 class Snippet(NamedTuple):
     fragment: str
     heading: str
     text: str
-    highlights: list[tuple[int, int]]
+    highlights: list[Span]
+
+
+class _Passage(NamedTuple):
+    """Some of a page's text, from which a snippet is cut."""
+
+    text: str
+    origin: int  # the position that it starts with
+    first: int  # the earliest that the snippet may start with
+    focus: int
 
 
 class Snippets:
     def __init__(self, index: Index) -> None:
         self._text = index.text
         self._marks, self._page_positions = index.positions.marks.data, index.positions.page_starts.data
-        units = index.units
+        units, gaps = index.units, Gaps.read(index.pages.file)
         self._page_units, self._starts = units.page_units.data, units.starts.data
         self._offsets, self._openings = units.offset.data, units.opening.data
+        self._page_gaps, self._gaps = gaps.page_gaps.data, gaps.offset.data
 
     def cut(self, places: list[tuple[int, int, int]], matches: Array, widths: Array) -> list[Snippet]:
         """A snippet for each (page, unit, focus). `matches` are the sorted positions to highlight."""
-        headers, passages, windows = [], [], []
-        for page, unit, focus in places:
-            headers.append(self._header(page, unit))
-            first = max(focus - _LEAD_IN, self._starts[unit])
-            if focus < 0:
-                first = focus = self._starts[unit] + self._openings[unit]
-            before = max(first - 1, self._starts[unit])  # shows whether `first` starts a line
-            mark, following = before // MARK_EVERY, focus // MARK_EVERY + 1
-            start = self._marks[mark]
-            stop = (
-                self._marks[following]
-                if following * MARK_EVERY < self._page_positions[page + 1]
-                else start + _MAX_READ
-            )
-            passages.append(self._text(page, start, min(stop + LENGTH, start + _MAX_READ)))
-            windows.append((mark * MARK_EVERY, first, focus))
+        # The header first: it mostly lies in the same block of stored text.
+        read = [(self._header(page, unit), self._passage(page, unit, focus)) for page, unit, focus in places]
         # Marks hold positions to the text only here and there; tokenising fills in the rest.
-        text = "\n".join(passages)
+        text = "\n".join([passage.text for _, passage in read])
         tokens = Tokens(text)
         starts, ends, found, width = tokens.starts.data, tokens.ends.data, matches.data, widths.data
+
+        def highlights(first: int, last: int, shift: int, left: int, right: int) -> Iterator[Span]:
+            for match in range(bisect_left(found, first), bisect_left(found, last - shift + 1)):
+                token = found[match] + shift
+                if not width[match]:  # a symbol, which lies before its position
+                    gap = max(ends[token - 1] if token else 0, left)
+                    for start, stop in zip(
+                        *Tokens(text[gap : min(starts[token], right)]).symbols(), strict=True
+                    ):
+                        yield gap - left + int(start), gap - left + int(stop)
+                elif starts[token] >= right:
+                    return
+                elif starts[token] >= left:
+                    yield starts[token] - left, min(ends[min(token + width[match] - 1, last)], right) - left
+
         snippets = []
         begin = 0
-        for header, passage, (origin, first, focus) in zip(headers, passages, windows, strict=True):
+        for (page, _, _), (header, (passage, origin, first, focus)) in zip(places, read, strict=True):
             end = begin + len(passage)
-            shift, last = (
-                bisect_left(starts, begin) - origin,
-                bisect_left(starts, end) - 1,
-            )  # position + shift is a token
+            shift = bisect_left(starts, begin) - origin  # a position and this make a token's number
+            last = bisect_left(starts, end) - 1
             if focus + shift > last:
                 snippets.append(Snippet(*header, "", []))
             else:
-                left, right, cut_left, cut_right = _bounds(
-                    text, starts[first + shift], starts[focus + shift], end
-                )
-                spans = []
-                for match in range(bisect_left(found, first), bisect_left(found, last - shift + 1)):
-                    token = found[match] + shift
-                    if not width[match]:  # a symbol, which lies before its position
-                        gap = max(ends[token - 1] if token else 0, left)
-                        for start, stop in zip(
-                            *Tokens(text[gap : min(starts[token], right)]).symbols(), strict=True
-                        ):
-                            spans.append((gap - left + int(start), gap - left + int(stop)))
-                    elif starts[token] >= right:
-                        break
-                    elif starts[token] >= left:
-                        spans.append(
-                            (
-                                starts[token] - left,
-                                min(ends[min(token + width[match] - 1, last)], right) - left,
-                            )
-                        )
-                snippets.append(
-                    Snippet(*header, *_tidy(text[left:right], sorted(spans), cut_left, cut_right))
-                )
+                before = starts[first + shift - 1] if first > origin else begin
+                left, cut_left = _start(text, before, starts[first + shift], starts[focus + shift])
+                to_page = self._marks[origin // MARK_EVERY] - begin
+                limit = min(end, self._next_gap(page, starts[focus + shift] + to_page) - to_page)
+                right, cut_right = _stop(text, left, starts[focus + shift], limit)
+                spans = sorted(highlights(first, last, shift, left, right))
+                snippets.append(Snippet(*header, *_tidy(text[left:right], spans, cut_left, cut_right)))
             begin = end + 1
         return snippets
 
@@ -97,33 +97,59 @@ class Snippets:
         fragment, whole, rest = self._text(page, start, start + _MAX_HEADER).partition("\n")
         return fragment if whole else "", rest.partition("\n")[0]
 
+    def _passage(self, page: int, unit: int, focus: int) -> _Passage:
+        first = max(focus - _LEAD_IN, self._starts[unit])
+        if focus < 0:
+            first = focus = self._starts[unit] + self._openings[unit]
+        before = max(first - 1, self._starts[unit])  # shows whether `first` starts a line
+        mark, following = before // MARK_EVERY, focus // MARK_EVERY + 1
+        start = self._marks[mark]
+        is_last = following * MARK_EVERY >= self._page_positions[page + 1]
+        stop = start + _MAX_READ if is_last else min(self._marks[following] + LENGTH, start + _MAX_READ)
+        return _Passage(self._text(page, start, stop), mark * MARK_EVERY, first, focus)
 
-def _bounds(text: str, earliest: int, focus: int, end: int) -> tuple[int, int, bool, bool]:
-    """Where a snippet around `focus` starts and stops, and whether each is in mid-sentence."""
-    earliest = max(earliest, focus - LENGTH // 2)
-    line, sentence = text.rfind("\n", earliest, focus), text.find(". ", earliest, focus)
-    left = line + 1 if line >= 0 else sentence + 2 if sentence >= 0 else earliest
-    cut_left = left == earliest < focus and text[left - 1 : left] not in ("\n", LINK_LINE)
-    right = min(left + LENGTH, end)
-    section_end = text.find(SECTION, left, right)
-    if section_end >= 0 or text[right - 1] == "\n":
-        return left, section_end if section_end >= 0 else right, cut_left, False
+    def _next_gap(self, page: int, offset: int) -> int:
+        """Where the page's own text next breaks off."""
+        last = self._page_gaps[page + 1]
+        gap = bisect_right(self._gaps, offset, self._page_gaps[page], last)
+        return self._gaps[gap] if gap < last else offset + _MAX_READ
+
+
+def _start(text: str, before: int, earliest: int, focus: int) -> tuple[int, bool]:
+    """Where a snippet starts, and whether in mid-sentence. `before` is the word before the earliest."""
+    nearest = focus - LENGTH // 2
+    if (line := text.rfind("\n", max(before, nearest), focus)) >= 0:
+        return line + 1, False
+    if (sentence := text.find(". ", max(before, nearest), focus)) >= 0:
+        return sentence + 2, False
+    return max(earliest, nearest), earliest < focus
+
+
+def _stop(text: str, left: int, focus: int, limit: int) -> tuple[int, bool]:
+    """Where it stops, and whether in mid-sentence."""
+    right = min(left + LENGTH, limit)
+    if end := _END_OF_PROSE.search(text, focus, right):
+        return end.start(), False
+    if text[right - 1] == "\n":
+        return right, False
     space = max(text.rfind(" ", focus, right), text.rfind("\n", focus, right))
     right = space if space > right - LENGTH // 4 else right
-    return left, right, cut_left, text[right - 1] != "."
+    return right, text[right - 1] != "."
 
 
-def _tidy(
-    text: str, spans: list[tuple[int, int]], cut_left: bool, cut_right: bool
-) -> tuple[str, list[tuple[int, int]]]:
-    """Make the text one line, and move its highlights along."""
+def _tidy(text: str, spans: list[Span], cut_left: bool, cut_right: bool) -> tuple[str, list[Span]]:
+    """Make the text one line without marks, and move its highlights along."""
     lead = "… " if cut_left else ""
-    highlights: list[tuple[int, int]] = []
+    spaced = _LAYOUT.sub(" ", text)
+    line = " ".join(spaced.split())
+    has_moved = not spaced.startswith(line)
+    highlights: list[Span] = []
     for start, stop in spans:
-        shift = len(lead) - text.count(LINK_LINE, 0, start)
-        if highlights and start + shift <= highlights[-1][1]:
-            highlights[-1] = highlights[-1][0], max(stop + shift, highlights[-1][1])
+        if has_moved:
+            start, stop = len(" ".join(spaced[: start + 1].split())) - 1, len(" ".join(spaced[:stop].split()))
+        start, stop = start + len(lead), stop + len(lead)
+        if highlights and start <= highlights[-1][1]:
+            highlights[-1] = highlights[-1][0], max(stop, highlights[-1][1])
         else:
-            highlights.append((start + shift, stop + shift))
-    line = text.replace(LINK_LINE, "").replace("\n", " ").rstrip()
+            highlights.append((start, stop))
     return f"{lead}{line} …" if cut_right else lead + line, highlights

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.base.decoding import decode
+from crawler.base.decoding import decode, decode_text
 from crawler.extract.media import Media
 
 
@@ -20,7 +20,7 @@ def as_html(media: Media, body: bytes, content_type: str | None, path: str) -> H
 
         page, _, is_cut = unpack(body)
         return Html(decode(page.body, page.content_type), urls.normalise(page.address), is_cut)
-    text = decode(body, content_type)
+    text = (decode_text if media is Media.MARKDOWN else decode)(body, content_type)
     if media is Media.MARKDOWN and text.strip():
         from crawler.extract.markdown import to_html
 

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from crawler.base.decoding import decode
+from crawler.base.decoding import decode, decode_text
 from crawler.base.errors import Refused
 from crawler.base.limits import MAX_PAGE_BYTES, MAX_PDF_BYTES, TOO_LARGE
 from crawler.urls import MARKDOWN_NAME
@@ -97,4 +97,4 @@ def _is_late_html(text: str, name: str) -> bool:
 
 def read_text(body: bytes, content_type: str | None) -> list[str]:
     """The paragraphs of a plain-text file."""
-    return _PARAGRAPH_BREAK.split(decode(body, content_type).replace("\r\n", "\n").replace("\r", "\n"))
+    return _PARAGRAPH_BREAK.split(decode_text(body, content_type).replace("\r\n", "\n").replace("\r", "\n"))

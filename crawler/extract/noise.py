@@ -110,7 +110,8 @@ def _has_words(node: LexborNode) -> bool:
 
 def is_gutter(code: str) -> bool:
     """Whether a code block is only the column of line numbers beside another."""
-    return bool(_NUMBERS.fullmatch(code)) and code.split()[:3] == ["1", "2", "3"][: code.count("\n") + 1]
+    numbers = code.split() if _NUMBERS.fullmatch(code) else []
+    return len(numbers) > 1 and numbers == list(map(str, range(1, len(numbers) + 1)))
 
 
 def without_switched_off(html: str) -> str:

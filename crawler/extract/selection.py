@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from crawler.base.errors import InlinkError
+
 if TYPE_CHECKING:  # an index's options hold a selection, and a search must not load the parser
     from selectolax.lexbor import LexborNode
 
@@ -21,6 +23,17 @@ class Selection(NamedTuple):
 
 
 WHOLE_PAGE = Selection()
+
+
+def check_selector(option: str, selector: str) -> None:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError:
+        raise InlinkError(
+            f"{option} {selector} is not a CSS selector; write one such as 'div.post'"
+        ) from None
 
 
 def _all_but(body: "LexborNode", wanted: list["LexborNode"]) -> Iterator["LexborNode"]:

@@ -192,6 +192,12 @@ def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum
         return content.skipped(page_id, place, str(refusal))
     own_page = entry.path == "index.html" and is_httrack_project(Path(batch.folder.location))
     capture = content.Capture(
-        page_id, place, media, body, robots="noindex" if own_page else "", is_cut=not ended
+        page_id,
+        place,
+        media,
+        body,
+        robots="noindex" if own_page else "",
+        is_cut=not ended,
+        selection=batch.folder.options.selection,
     )
     return None if checksum and checksum == capture.checksum() else content.read(capture)[0]

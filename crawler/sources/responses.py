@@ -6,6 +6,7 @@ from crawler import urls
 from crawler.base.errors import Refused
 from crawler.extract import content
 from crawler.extract.media import HEAD_BYTES, Media, sniff
+from crawler.extract.selection import Selection
 from crawler.sources.bodies import Body, decode_body
 from crawler.sources.walk import display_name
 from crawler.store.records import Record
@@ -90,7 +91,7 @@ class Response:
         """A page that is stored gzipped is often sent so without a word."""
         return decode_body(bytes(self.raw), f"gzip {self.codings}", size)
 
-    def capture(self) -> content.Capture:
+    def capture(self, selection: Selection) -> content.Capture:
         """The decoded body. Raises `Refused` if it is too large or damaged."""
         body, ended = b"", True
         if self.media is not Media.OTHER:
@@ -106,10 +107,11 @@ class Response:
             self.header("content-language"),
             self.header("refresh"),
             is_cut=bool(body) and (self.is_cut or not ended),
+            selection=selection,
         )
 
     def record(
-        self, amend: Callable[[content.Capture], content.Capture] = lambda same: same
+        self, selection: Selection, amend: Callable[[content.Capture], content.Capture] = lambda same: same
     ) -> tuple[Record, list[str]]:
         """As `content.read`, for any status."""
         if destination := self.destination:
@@ -117,7 +119,7 @@ class Response:
         if not self.ok:
             return skipped_url(self.url, self.reason), []
         try:
-            return content.read(amend(self.capture()))
+            return content.read(amend(self.capture(selection)))
         except Refused as refusal:
             return skipped_url(self.url, str(refusal)), []
 

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
+from crawler.extract.selection import Selection
 from crawler.store.reading import Reading
 from crawler.store.shards import StoredRecord
 
@@ -32,6 +33,12 @@ class CrawlOptions:
     delay: float | None = None
     language: str = "en"  # of the pages that declare none
     trust: list[str] = field(default_factory=list)  # pages to trust in place of the source's entry pages
+    content: list[str] = field(default_factory=list)  # CSS selectors
+    ignore: list[str] = field(default_factory=list)
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(tuple(self.content), tuple(self.ignore))
 
     def allows(self, path: str) -> bool:
         """Whether the globs let this path, relative to its folder or host, through."""
@@ -42,7 +49,7 @@ class CrawlOptions:
 
     def extracts_as(self, other: "CrawlOptions") -> bool:
         """Whether a page gives the same record under both, so that a stored one still holds."""
-        return self.base_url == other.base_url
+        return (self.base_url, self.selection) == (other.base_url, other.selection)
 
 
 def matches(path: str, globs: Sequence[str]) -> bool:

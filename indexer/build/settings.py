@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from crawler.base.errors import InlinkError
+from crawler.extract.selection import check_selector
 from crawler.sources.info import SourceInfo
 from crawler.sources.kinds import reader_of
 from crawler.sources.locations import base_address, is_url
@@ -39,6 +40,9 @@ def checked(options: Mapping[str, Any]) -> Given:
     for name, least in ("max_pages", 1), ("max_depth", 0), ("delay", 0):
         if given.get(name) is not None and not given[name] >= least:
             raise InlinkError(f"{flag(name)} must be {least} or more")
+    for name in "content", "ignore":
+        for selector in given.get(name, []):
+            check_selector(flag(name), selector)
     if "teleport" in given:
         check_teleport(given["teleport"])
     if given.get("language"):

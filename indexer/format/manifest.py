@@ -97,6 +97,8 @@ _OPTIONS = Schema(
     delay="delay",
     language="language",
     trust="trust",
+    content="content",
+    ignore="ignore",
 )
 
 

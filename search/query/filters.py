@@ -12,7 +12,9 @@ import numpy as np
 
 from crawler.base.arrayfile import string_list
 from crawler.base.arrays import Array, holders
+from crawler.editions import LANGUAGE_NAMES
 from indexer.read.index import Index
+from search.query.dates import first_day
 from search.query.sources import SourceNames
 
 
@@ -44,41 +46,78 @@ class Filters:
         """A source, by its name or a word of it."""
         return self._sources.pages_of(self._sources.called(value))
 
+    def language(self, value: str) -> Array:
+        """By its code, with or without a region, or by what it calls itself."""
+        name = value.lower()
+        code = next(
+            (code for code, own in LANGUAGE_NAMES.items() if own.lower() == name), re.split("[-_]", name)[0]
+        )
+        pages = self._index.pages
+        return np.array([each == code for each in pages.languages]).take(pages.language)
+
+    def after(self, value: str) -> Array:
+        """From the first day of a year, a month or a day on."""
+        return np.asarray(self._dates >= first_day(value))
+
+    def before(self, value: str) -> Array:
+        """Up to that day. A page without a date passes neither."""
+        return np.asarray((self._dates > 0) & (self._dates < first_day(value)))
+
+    @cached_property
+    def _dates(self) -> Array:
+        """A page of which only the month is known counts as of its first day."""
+        dates = self._index.pages.date.astype(np.int32)
+        return np.asarray(dates + ((dates > 0) & (dates % 100 == 0)))
+
+    @cached_property
+    def _named_pages(self) -> tuple[list[str], Array]:
+        """Every id with its page, and so every other id that leads to a page, as through a symlink."""
+        index = self._index
+        pages = np.append(np.arange(index.size), index.leftovers.alias_pages.astype(np.int64))
+        return index.ids.all() + index.leftovers.alias_ids, pages
+
     @cached_property
     def _ids(self) -> "_Paths":
-        return _Paths(self._index.ids.all())
+        return _Paths(*self._named_pages, self._index.size)
 
     @cached_property
     def _own_paths(self) -> "_Paths":
         """Every id without the name of its source and its host."""
         index, paths = self._index, []
         hosts = [host.partition(":")[0] for host in index.pages.hosts]
-        for page, (page_id, host) in enumerate(zip(index.ids.all(), index.pages.host.tolist(), strict=True)):
+        ids, pages = self._named_pages
+        for page_id, page, host in zip(
+            ids, pages.tolist(), index.pages.host.take(pages).tolist(), strict=True
+        ):
             path = page_id.removeprefix(index.source(page).prefix).split("://", 1)[-1]
             top, slash, rest = path.partition("/")
             paths.append(rest if slash and hosts[host] and hosts[host] in top.lower() else path)
-        return _Paths(paths)
+        return _Paths(paths, pages, index.size)
 
 
 FILTERS: dict[str, Callable[[Filters, str], Array]] = {
     "site": Filters.site,
     "path": Filters.path,
     "in": Filters.source,
+    "lang": Filters.language,
+    "after": Filters.after,
+    "before": Filters.before,
 }
 
 
 class _Paths:
-    """A path for each page, as one text to search: in lower case, and each after a zero and a "/"."""
+    """Paths of pages, as one text to search: in lower case, and each after a zero and a "/"."""
 
-    def __init__(self, paths: list[str]) -> None:
+    def __init__(self, paths: list[str], pages: Array, size: int) -> None:
+        self._pages, self._size = pages, size
         data = string_list(["", *(f"/{path.lower()}" for path in paths)])
         self._text, self._starts = data.tobytes(), np.flatnonzero(data == 0)[:-1]
 
     def containing(self, part: str) -> Array:
         wanted = re.escape(part.encode(errors="replace"))
         found = np.array([match.start() for match in re.finditer(wanted, self._text)], np.int64)
-        flags = np.zeros(len(self._starts), np.bool_)
-        flags[holders(self._starts, found)] = True
+        flags = np.zeros(self._size, np.bool_)
+        flags[self._pages.take(holders(self._starts, found))] = True
         return flags
 
 

@@ -60,6 +60,7 @@ def open_journal(job: CrawlJob, start: str) -> Iterator[Journal]:
         start,
         job.options.include,
         job.options.exclude,
+        job.options.selection,
         fingerprint(job.headers, start),
     )
     path = job.journal / f"{digest(ascii(terms)):016x}.sqlite"

@@ -13,6 +13,7 @@ from crawler.base.errors import Refused
 from crawler.base.limits import CUT_SHORT
 from crawler.extract import content
 from crawler.extract.media import PAGES
+from crawler.extract.selection import Selection
 from crawler.sources.live import logins
 from crawler.sources.live.fetching import Fetcher
 from crawler.sources.live.journal import Journal
@@ -118,7 +119,13 @@ class Visitor:
         if denial and (is_start or not response.destination or (old and old.kind is not Kind.REDIRECT)):
             raise Failure(denial)
         record = await asyncio.get_running_loop().run_in_executor(
-            self._parser, _read, response, old.checksum if old else None, stamp.likeness, included
+            self._parser,
+            _read,
+            response,
+            old.checksum if old else None,
+            stamp.likeness,
+            included,
+            self._options.selection,
         )
         if record.reason == CUT_SHORT and old and not old.shard.column("reason")[old.row]:
             raise Failure(CUT_SHORT)  # a whole copy is worth more
@@ -131,12 +138,18 @@ def _of(record: Record) -> Visit:
     return Visit(record.kind, record.follow.splitlines(), alike, None, size, record.reason)
 
 
-def _read(response: Response, old_checksum: int | None, old_likeness: Likeness, included: bool) -> Record:
+def _read(
+    response: Response, old_checksum: int | None, old_likeness: Likeness, included: bool, selection: Selection
+) -> Record:
     """Runs in a worker process."""
     with suppress(Refused):  # many servers send no validators, but the same bytes need no parsing
-        if old_checksum is not None and response.ok and response.capture().checksum() == old_checksum:
+        if (
+            old_checksum is not None
+            and response.ok
+            and response.capture(selection).checksum() == old_checksum
+        ):
             return _unchanged(response.url, old_checksum, _stamp(response, old_likeness))
-    record, follow = response.record()
+    record, follow = response.record(selection)
     stamp = _stamp(response, likeness(record))
     if not included and record.kind is not Kind.REDIRECT:  # the crawl only passes through
         record = skipped_url(record.id, EXCLUDED)

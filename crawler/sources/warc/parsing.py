@@ -98,12 +98,12 @@ def _records(batch: Batch) -> Iterator[Record]:
             elif choice.body_file == NOWHERE:
                 record = skipped_url(url, "revisit of a capture that is not in the files")
             else:
-                record = _read(files, choice, url)
+                record = _read(files, choice, url, batch.options)
             record.stamp = stamp_of(choice.checksum)
             yield record
 
 
-def _read(files: _Files, choice: _Choice, url: str) -> Record:
+def _read(files: _Files, choice: _Choice, url: str, options: CrawlOptions) -> Record:
     try:
         stored = files.record(choice.body_file, choice.body_offset)
         response = response_of(stored, url)
@@ -118,4 +118,4 @@ def _read(files: _Files, choice: _Choice, url: str) -> Record:
         text = files.text(choice.text_file, choice.text_offset)
     except (*DAMAGE, StopIteration):
         return skipped_url(url, "damaged WARC record")
-    return response.record(partial(with_rendering, title, text))[0]
+    return response.record(options.selection, partial(with_rendering, title, text))[0]

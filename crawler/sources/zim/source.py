@@ -151,4 +151,7 @@ def _read(zim: ZimFile, entry: "Entry", path: str, place: Place) -> Record:
     if media is Media.OTHER:
         return content.blank(path, place, Kind.FILE)
     body, ended = decode_body(stored, "gzip", media.limit + 1)
-    return content.read(content.Capture(path, place, media, body, declared, is_cut=not ended))[0]
+    capture = content.Capture(
+        path, place, media, body, declared, is_cut=not ended, selection=zim.options.selection
+    )
+    return content.read(capture)[0]

@@ -29,6 +29,8 @@ def add_build_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what to take (a refresh remembers these; '' clears one)").add_argument
     add("--include", action="append", metavar="GLOB", help="only paths that match; may be repeated")
     add("--exclude", action="append", metavar="GLOB", help="no paths that match; may be repeated")
+    add("--content", action="append", metavar="CSS", help="a page's text is only what this selects")
+    add("--ignore", action="append", metavar="CSS", help="and never what this selects; may be repeated")
     add("--base-url", metavar="URL", help="where the folder lives on the web")
     add("--language", metavar="CODE", help="of pages that declare none (default: en)")
     add("--teleport", type=fraction, metavar="A", help="PageRank's chance of a random jump (default: 0.1)")
