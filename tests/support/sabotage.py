@@ -8,13 +8,13 @@ from crawler.base import limits
 from crawler.extract import conversion
 from crawler.sources.warc.archive import Archive
 
-limits.SECONDS, limits.MEMORY_MB = 0.3, 50
+limits.SECONDS, limits.MEMORY_MB, limits.MEMORY_MB_PER_MB = 0.3, 50, 0
 
 def swell():
     hoard = []
     for _ in range(100):
         hoard.append(b"x" * 2**23)
-        time.sleep(0.01)
+        time.sleep(0.03)
 
 def die_once():
     if not os.path.exists("died"):
@@ -47,4 +47,6 @@ def sabotage(folder, monkeypatch):
 
 
 def faulty(*faults):
-    return {f"{fault}.html": page(fault, f"FAULT {fault}") for fault in faults}
+    """The page that swells is large, and so is allowed the time to."""
+    padding = {"swell": " " * 2**21}
+    return {f"{fault}.html": page(fault, f"FAULT {fault} {padding.get(fault, '')}") for fault in faults}
