@@ -8,7 +8,8 @@ from crawler.site.site import Site
 
 _QUOTE = 24  # characters of a line, at least, for it to be known as a quotation
 _QUOTED_LINES = 8  # the first of a page, one of which an excerpt starts with
-_MAX_EXCERPT = 1200  # characters; a longer line is a repeat only if all of it is
+_MAX_EXCERPT = 5000  # characters; a longer line is a repeat only if all of it is
+_MAX_BYLINE = 200  # characters of the line in which an entry names its author and its tags
 _NEAR = 4  # lines from an entry's heading to its excerpt
 _MIN_ENTRIES = 3  # of a list of bare links
 _MOSTLY = 0.8
@@ -31,7 +32,8 @@ def find_listings(
     weight = np.where(is_content & ((lines.length >= _QUOTE) | (lines.role == Role.LINK)), lines.length, 0)
     size = np.maximum(lines.per_page(weight), 1)
 
-    links_out, to_dated = _link_lines(site, lines, dated)
+    has_link, to_dated = _linking_lines(site, lines, dated)
+    links_out = has_link & (lines.role == Role.LINK)
     entries = lines.per_page(links_out)
     quotes = _quotes(lines, name_digests, is_own_name)
     concatenates = _concatenates(lines, size)
@@ -44,20 +46,21 @@ def find_listings(
     share = lines.per_page(weight * is_repeat) / size
     is_quoting = quotes & (3 * lines.per_page(weight * (is_repeat & (lines.role == Role.PROSE))) >= size)
     listing = suspected & (share >= np.where(is_quoting, 0.5, _MOSTLY))
+    feed = listing & (is_quoting | (2 * lines.per_page(to_dated & links_out) > entries))
+    is_repeat |= feed[lines.page] & has_link & (lines.length <= _MAX_BYLINE)
     lines.role[is_repeat & listing[lines.page] & (is_content | (lines.role == Role.UNSEEN))] = Role.REPEAT
-    return listing, listing & (is_quoting | (2 * lines.per_page(to_dated) > entries))
+    return listing, feed
 
 
-def _link_lines(site: Site, lines: Lines, dated: Array) -> tuple[Array, Array]:
-    """Flags for the lines that are a link to another page of the site, and for those to a dated one."""
+def _linking_lines(site: Site, lines: Lines, dated: Array) -> tuple[Array, Array]:
+    """Flags for the lines that have a link to another page of the site, and for those to a dated one."""
     links = site.links
     placed = np.flatnonzero((links.offset >= 0) & (links.source < len(site)))
     line = lines.at(links.source[placed], links.offset[placed])
-    links_out, to_dated = np.zeros((2, len(lines.role)), np.bool_)
-    links_out[line] = True
+    has_link, to_dated = np.zeros((2, len(lines.role)), np.bool_)
+    has_link[line] = True
     to_dated[line[dated[links.target[placed]]]] = True
-    is_link = lines.role == Role.LINK
-    return links_out & is_link, to_dated & is_link
+    return has_link, to_dated
 
 
 def _quotes(lines: Lines, names: list[Array], is_own_name: Array) -> Array:

@@ -37,7 +37,7 @@ class Survey:
         headings = catalog.strings("heading", records)
         self.titles = clean_titles(catalog.strings("title", records), headings, members.values())
         self.dates = _without_stamps(catalog.numbers("date", np.int64)[records], group)
-        names = [self.titles, headings]
+        names = [self.titles, list(map(_second_name, self.titles, headings))]
         self.is_listing, self.is_feed = find_listings(site, self.lines, names, work, self.dates > 0)
         self.dates[self.is_feed] = 0  # it is one of its entries'
 
@@ -75,6 +75,12 @@ class Survey:
             else ""
             for page, (url, target, source) in enumerate(pages)
         ]
+
+
+def _second_name(title: str, heading: str) -> str:
+    """The heading, if it is the title give or take a label. Any other may be the first entry of a list."""
+    is_title = heading.lower() in title.lower() or heading.lower().partition(": ")[2] == title.lower()
+    return heading if heading and is_title else title
 
 
 def _without_stamps(dates: Array, group: Array) -> Array:
