@@ -31,7 +31,7 @@ class CrawlOptions:
     max_pages: int | None = None
     max_depth: int | None = None
     delay: float | None = None
-    language: str = "en"  # of the pages that declare none
+    language: str | None = None  # of the pages that declare none; by default it is detected
     trust: list[str] = field(default_factory=list)  # pages to trust in place of the source's entry pages
     content: list[str] = field(default_factory=list)  # CSS selectors
     ignore: list[str] = field(default_factory=list)

@@ -44,6 +44,8 @@ def _modern_source(source: dict[str, str], name: str, settings: dict[str, Any]) 
     options = {
         key.replace("_", "-"): settings[key] for key in ["include", "exclude", "language", "trust", *own]
     }
+    if options["language"] == "en":  # then the default, and so most likely nobody's choice
+        options["language"] = None
     more = {"kind": kind, "name": name, "originals": originals, "ids-are-paths": kind == "folder"}
     return source | more | {"options": options}
 

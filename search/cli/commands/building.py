@@ -32,7 +32,7 @@ def add_build_options(parser: ArgumentParser) -> None:
     add("--content", action="append", metavar="CSS", help="a page's text is only what this selects")
     add("--ignore", action="append", metavar="CSS", help="and never what this selects; may be repeated")
     add("--base-url", metavar="URL", help="where the folder lives on the web")
-    add("--language", metavar="CODE", help="of pages that declare none (default: en)")
+    add("--language", metavar="CODE", help="of pages that declare none (default: detect it)")
     add("--teleport", type=fraction, metavar="A", help="PageRank's chance of a random jump (default: 0.1)")
     add(
         "--trust",

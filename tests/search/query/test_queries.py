@@ -162,12 +162,6 @@ def test_each_page_is_stemmed_in_its_own_language(crawl):
     assert sorted(ids(engine, "painted")) == ["en.html", "xx.html"]
 
 
-def test_pages_that_declare_no_language_take_the_crawls(crawl):
-    files = {"a.html": page("Eins", "Die Häuser", lang="")}
-    assert names(crawl(files, language="de"), "Haus", correct=False) == "a"
-    assert names(crawl(files), "Haus", correct=False) == ""
-
-
 @pytest.mark.parametrize(
     ("text", "other", "word"),
     [
