@@ -1,68 +1,53 @@
-"""MRR@10 of inlink and its peers on judged queries.
+"""MRR@10 of inlink, with its default weights, and of its peers.
 
-python -m benchmarks.relevance [--no-peers]
+python -m benchmarks.relevance [FOLDER] [--no-peers]
 """
 
-import sys
+import argparse
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
-from statistics import fmean
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
 
-import search
-from benchmarks.sites import SETS, WORK, fetch, judged_sets
-from search.cli.terminal import table
-from search.evaluation.measures import measure
+from benchmarks.judged import JudgedSite, Scores, judged_sites, means_table, sets_table
+from benchmarks.sites import WORK
 
-GROUPS = {"used for tuning": ("python", "postgres", "sqlite"), "left out of the tuning": ("django", "git")}
-_VARIANTS: dict[str, dict[str, Any]] = {
+_VARIANTS: dict[str, dict[str, object]] = {
     "inlink": {},
-    "inlink --no-pagerank": {"pagerank": False},
-    "inlink --no-anchors": {"anchors": False},
-    "inlink, text only": {"anchors": False, "pagerank": False},
-    "inlink --model tfidf": {"model": "tfidf"},
-    "inlink --model tfidf, text only": {"model": "tfidf", "anchors": False, "pagerank": False},
+    "--no-pagerank": {"pagerank": False},
+    "--no-anchors": {"anchors": False},
+    "text only": {"anchors": False, "pagerank": False},
+    "--model bm25": {"model": "bm25"},
+    "--model tfidf": {"model": "tfidf"},
 }
 
 
-def _engines(site: str, peers: bool) -> Iterator[tuple[str, Callable[[str], list[str]]]]:
-    search.build(fetch(site), WORK / "inlink" / site, replace=True)
-    engine = search.Engine.open(WORK / "inlink" / site)
+def _peers(site: JudgedSite) -> Iterator[tuple[str, Scores]]:
+    from benchmarks.peers import Tantivy, Whoosh
 
-    def own(options: dict[str, Any], query: str) -> list[str]:
-        return [hit.id for hit in engine.search(query, snippets=False, **options).hits]
-
-    for name, options in _VARIANTS.items():
-        yield name, partial(own, options)
-    if peers:
-        from benchmarks.peers import Tantivy, Whoosh
-
-        for kind in Tantivy, Whoosh:
-            for anchors in False, True:
-                peer = kind(engine.index, WORK / kind.__name__.lower() / site, anchors)
-                yield kind.__name__ + " with an anchor field" * anchors, peer.ids
+    for kind in Tantivy, Whoosh:
+        for anchors in False, True:
+            peer = kind(site.engine.index, WORK / kind.__name__.lower() / site.name, anchors)
+            scores = site.scores(lambda text, peer=peer: site.pages(peer.ids(text)))
+            yield kind.__name__ + " with an anchor field" * anchors, scores
 
 
 def main() -> None:
-    scores: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
-    for site in [site for sites in GROUPS.values() for site in sites]:
-        print(site, file=sys.stderr)
-        for name, rank in _engines(site, "--no-peers" not in sys.argv):
-            for kind, (topics, qrels) in judged_sets(site).items():
-                scores[name][site, kind] = fmean(
-                    measure(rank(query), qrels[topic]).mrr for topic, query in topics.items()
-                )
-    for title, sites in GROUPS.items():
-        rows = [
-            (
-                name,
-                *(f"{fmean(own[site, kind] for site in sites if (site, kind) in own):.3f}" for kind in SETS),
-            )
-            for name, own in scores.items()
-        ]
-        print(f"\nMRR@10, mean over {', '.join(sites)} ({title})")
-        print(table(("engine", *SETS), rows, text_columns=[0]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, help="of judged sites (default: fetch some)")
+    parser.add_argument("--no-peers", action="store_true")
+    options = parser.parse_args()
+    sites = judged_sites(options.folder)
+    own: dict[str, Scores] = defaultdict(dict)
+    peers: dict[str, Scores] = defaultdict(dict)
+    for site in sites:
+        for name, switches in _VARIANTS.items():
+            own[name] |= site.own_scores(**switches)
+        for name, scores in () if options.no_peers else _peers(site):
+            peers[name] |= scores
+    columns = {name: own[name] for name in ("inlink", "text only")}
+    if peers:
+        columns["best peer"] = {key: max(scores[key] for scores in peers.values()) for key in own["inlink"]}
+    print(sets_table(sites, columns), means_table(own | peers, "MRR@10"), sep="\n\n")
 
 
 if __name__ == "__main__":

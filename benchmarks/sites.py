@@ -24,10 +24,8 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from search.evaluation.trec import read_qrels, read_topics
-
 WORK = Path(os.environ.get("INLINK_BENCH") or Path(__file__).with_name("work")).absolute()
-SETS = ("names", "topic", "task", "typo")
+JUDGED = ("python", "postgres", "sqlite", "django", "git")
 _NAMES = 500  # drawn from each index
 
 Entries = Iterator[tuple[str, LexborNode]]  # a query, and a link to one of its answers
@@ -110,16 +108,6 @@ def fetch(name: str) -> Path:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
             (work / name).rename(home)
     return home / "site"
-
-
-def judged_sets(name: str) -> dict[str, tuple[dict[str, str], dict[str, dict[str, int]]]]:
-    """The topics and judgements of each set that the site has."""
-    home = fetch(name).parent
-    present = [kind for kind in SETS if (home / f"{kind}.qrels").exists()]
-    return {
-        kind: (read_topics(home / f"{kind}.topics.tsv"), read_qrels(home / f"{kind}.qrels"))
-        for kind in present
-    }
 
 
 def _write_sets(name: str, pages: Path) -> None:

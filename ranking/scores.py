@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crawler.base.arrays import Array
+from crawler.base.arrays import Array, renumbered
+from crawler.site.resolve import OUTSIDE, look_through
 from crawler.site.site import Site
-from crawler.store.records import NAVIGATION
+from crawler.store.records import NAVIGATION, NOFOLLOW
 from ranking.graph import Graph, click_depth, graph_from_rows, link_graph
 from ranking.pagerank import pagerank
 from ranking.trust import MENU_WEIGHT, trust
@@ -37,16 +38,25 @@ def site_graph(site: Site) -> Graph:
     )
 
 
+def record_graph(site: Site) -> Graph:
+    """The edges between the crawl's records, before copies are merged."""
+    links = site.resolved
+    target = look_through(site.identity.final, links.target, OUTSIDE)
+    followed = (target != OUTSIDE) & (links.flags & NOFOLLOW == 0)
+    return link_graph(len(site.catalog), links.source[followed], target[followed])
+
+
 def trusted_by_default(graph: Graph, entries: list[int]) -> list[int]:
     """The entry pages, or every page if they lead nowhere (their menu may need JavaScript)."""
     reached = np.count_nonzero(click_depth(graph, np.array(entries, np.int64)) >= 0)
     return entries if reached - 1 >= _MIN_REACH else list(range(graph.shape[0]))
 
 
-def link_scores(graph: Graph, teleport: float, trusted: list[int]) -> LinkScores:
+def link_scores(site: Site, graph: Graph, teleport: float, trusted: list[int]) -> LinkScores:
     plain = pagerank(graph_from_rows(graph.indptr, graph.indices), teleport)
     pages = np.array(trusted, np.int64)
-    believed = trust(graph, teleport, pages)
+    sites = renumbered(site.catalog.source[site.records].astype(np.int64) << 32 | site.hosts[1])[1]
+    believed = trust(graph, teleport, pages, sites)
     return LinkScores(
         plain.scores, plain.iterations, pages, believed.scores, believed.anchor_weight, believed.prior
     )

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crawler.base.arrays import Array, offsets, stable_order
+from crawler.base.arrays import Array, changes, offsets, stable_order
 from ranking.graph import Graph, click_depth
 from ranking.pagerank import pagerank
 
 MENU_WEIGHT = 0.1  # of an edge made only by navigation links
+WEAK_VOTE = 0.5  # for anyone at all using a word for a page, beside the anchor weights of those who do
+HOST_VOTES = 4.0  # the most that one host can give a word, if there are others
 _PASSED_ON = 0.5  # the part of a page's direct trust that goes on to pages one click deeper
 _TYPICAL = 0.7  # links worth a full anchor weight carry this much of all direct trust
 
@@ -26,18 +28,35 @@ class Trust:
     prior: Array  # for the link term; 1 is what a typical trusted link brings
 
 
-def trust(graph: Graph, teleport: float, trusted: Array) -> Trust:
+def trust(graph: Graph, teleport: float, trusted: Array, site: Array) -> Trust:
+    """`site` numbers each page's site. One with a trusted page is measured by its own typical link, so
+    that a large site does not pale beside a small one.
+    """
     scores = pagerank(graph, teleport, trusted).scores
-    direct, unit = _direct_trust(graph, trusted)
-    vouched = graph.T @ (direct / np.maximum(graph.sum(axis=1), 1))  # one last step may go in any direction
+    direct, source, carried = _direct_trust(graph, trusted)
+    typical = np.full(int(site.max(initial=0)) + 1, _typical(carried))
+    is_trusted = np.isin(site[source], site[trusted])
+    order = np.flatnonzero(is_trusted)[stable_order(site[source[is_trusted]])]
+    for links in np.split(order, changes(site[source[order]]).nonzero()[0])[1:]:
+        typical[site[source[links[0]]]] = _typical(carried[links])
     held = scores / scores[trusted].mean()  # on the scale of `direct`
-    return Trust(
-        scores, np.minimum(np.minimum(held, direct) / unit, 1), np.minimum(held, direct + vouched) / unit
-    )
+    unit = typical[site]
+    anchor_weight = np.minimum(np.minimum(held, direct) / unit, 1)
+    return Trust(scores, anchor_weight, np.minimum(held, _vouched(graph, direct)) / unit)
 
 
-def _direct_trust(graph: Graph, trusted: Array) -> tuple[Array, float]:
-    """Pour 1 into each trusted page and let it run downhill only. Also give what a typical link carries."""
+def standing(graph: Graph, trusted: Array) -> Array:
+    """How well the trusted pages vouch for each page, by ways that no farm can multiply."""
+    return _vouched(graph, _direct_trust(graph, trusted)[0])
+
+
+def _vouched(graph: Graph, direct: Array) -> Array:
+    """Direct trust, after one last step that may go in any direction."""
+    return np.asarray(direct + graph.T @ (direct / np.maximum(graph.sum(axis=1), 1)))
+
+
+def _direct_trust(graph: Graph, trusted: Array) -> tuple[Array, Array, Array]:
+    """Pour 1 into each trusted page and let it run downhill only. Also give each link's source and load."""
     size = graph.shape[0]
     depth = click_depth(graph, trusted)
     source = np.arange(size).repeat(np.diff(graph.indptr))
@@ -51,10 +70,12 @@ def _direct_trust(graph: Graph, trusted: Array) -> tuple[Array, float]:
     for level in map(slice, bounds, bounds[1:]):
         carried[level] *= inflow[source[level]]
         np.add.at(inflow, target[level], carried[level])
-    return inflow, _typical(carried) if len(carried) else 1.0
+    return inflow, source, carried
 
 
 def _typical(amounts: Array) -> float:
     """A quantile by amount, not by count, so that any number of links with next to nothing cannot move it."""
+    if not amounts.any():
+        return 1.0
     ordered = np.sort(amounts)[::-1]
     return float(ordered[np.searchsorted(ordered.cumsum(), _TYPICAL * ordered.sum())])

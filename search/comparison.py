@@ -1,15 +1,17 @@
-"""The same query ranked with and without anchor text."""
+"""The same query ranked with and without one kind of evidence."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from crawler.base.errors import InlinkError
 from search.engine import Engine
-from search.results import AnchorEvidence, Results
-from search.scoring.explain import matching_anchors
+from search.results import AnchorEvidence, ContextEvidence, Explanation, Part, Results
+from search.scoring.explain import explain
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.weights import WeightChanges
 
 DEPTH = 1000  # how far down the other ranking a page is looked for
+CONTRASTS = {"anchors": "anchor text", "pagerank": "PageRank"}  # what the first ranking may lack
 
 
 @dataclass(slots=True)
@@ -19,16 +21,26 @@ class Move:
     # None: the page does not match, or lies below `DEPTH`.
     rank_without: int | None
     rank_with: int | None
+    # The links that have words of the query, if it is anchor text that is compared.
     anchors: list[AnchorEvidence]
+    contexts: list[ContextEvidence]
+    gains: list[Part]  # the parts of its score that the first ranking lacks, the largest first
 
 
 @dataclass(slots=True)
 class Comparison:
     query: str
     corrected: str | None
+    without: str  # one of `CONTRASTS`
+    # The rankings without and with that, whichever it is.
     without_anchors: Results
     with_anchors: Results
     moves: list[Move]  # for every page in either list
+
+    @property
+    def contrast(self) -> str:
+        """What is compared, in words."""
+        return CONTRASTS[self.without]
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -40,25 +52,29 @@ def compare(
     limit: int = 10,
     pagerank: bool = True,
     *,
+    without: str = "anchors",
     model: str = DEFAULT_MODEL,
     weights: WeightChanges = None,
     correct: bool = True,
 ) -> Comparison:
     parsed, corrected = engine.understand(query, correct)
-    rankings = [ranking_for(model, weights, anchors, pagerank) for anchors in (False, True)]
-    without, with_ = (engine.ranker.rank(parsed.clauses, ranking, max(limit, DEPTH)) for ranking in rankings)
-    ranks = [{page: rank for rank, page in enumerate(ranked.pages, 1)} for ranked in (without, with_)]
-    index = engine.index
-    moves = [
-        Move(
-            index.ids[page],
-            index.title(page),
-            ranks[0].get(page),
-            ranks[1].get(page),
-            matching_anchors(index, engine.ranker, with_, page),
-        )
-        for page in dict.fromkeys(with_.pages[:limit] + without.pages[:limit])
-    ]
+    if without not in CONTRASTS:
+        raise InlinkError(f"cannot compare without {without!r}; choose {' or '.join(CONTRASTS)}")
+    if without == "pagerank" and not pagerank:
+        raise InlinkError("neither ranking would have PageRank; switch it on, or compare without anchors")
+    full = ranking_for(model, weights, True, pagerank)
+    lacking = full._replace(anchors=without != "anchors", pagerank=pagerank and without != "pagerank")
+    rankings = [engine.ranker.rank(parsed.clauses, each, max(limit, DEPTH)) for each in (lacking, full)]
+    ranks = [{page: rank for rank, page in enumerate(ranked.pages, 1)} for ranked in rankings]
+
+    def move(page: int) -> Move:
+        index, before, after = engine.index, ranks[0].get(page), ranks[1].get(page)
+        why = explain(index, engine.ranker, rankings[1], after - 1) if after else Explanation([], [], [])
+        gains = sorted((part for part in why.parts if part.kind == without), key=lambda part: -part.score)
+        evidence = (why.anchors, why.contexts) if without == "anchors" else ([], [])
+        return Move(index.ids[page], index.title(page), before, after, *evidence, gains)
+
+    moves = list(map(move, dict.fromkeys(rankings[1].pages[:limit] + rankings[0].pages[:limit])))
     results = [
         Results(
             query,
@@ -69,6 +85,6 @@ def compare(
             parsed.truncated,
             engine.ranker.matcher.unmatched_filters(parsed.clauses),
         )
-        for ranked in (without, with_)
+        for ranked in rankings
     ]
-    return Comparison(query, corrected, results[0], results[1], moves)
+    return Comparison(query, corrected, without, results[0], results[1], moves)

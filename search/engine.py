@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-import numpy as np
-
 from crawler.base.arrays import keep_freed_memory
 from crawler.base.errors import InlinkError
 from indexer.format.manifest import read_manifest
@@ -106,15 +104,10 @@ class Engine:
         return self._splitter.split(parse(corrected)) if corrected else parsed, corrected
 
     def _cut(self, ranked: Ranked, shown: range) -> list[Snippet]:
-        pages, second_pass = ranked.pages[shown.start : shown.stop], ranked.second_pass
+        pages = ranked.pages[shown.start : shown.stop]
         if not pages:
             return []
-        if second_pass and shown.stop <= len(second_pass.columns):
-            sections, columns = second_pass.sections, second_pass.columns[shown.start : shown.stop]
-        else:  # the second pass has not looked at all of these
-            ordered = np.sort(pages)
-            sections = self.ranker.sections.best(ordered, ranked.postings, ranked.scoring)
-            columns = ordered.searchsorted(pages).tolist()
+        sections, columns = self.ranker.sections(ranked, pages)
         places = [
             (page, sections.unit[column], sections.focus[column])
             for page, column in zip(pages, columns, strict=True)

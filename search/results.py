@@ -10,7 +10,9 @@ class Part:
 
     name: str
     score: float
-    detail: str = ""
+    detail: str = ""  # the evidence for it, or the figures that go into its formula
+    meaning: str = ""  # its definition, or that formula
+    kind: str = "text"  # what it rests on: "text", "anchors" or "pagerank"
 
 
 @dataclass(slots=True)
@@ -25,9 +27,18 @@ class AnchorEvidence:
 
 
 @dataclass(slots=True)
+class ContextEvidence:
+    """The words around a link to the page, among which are some of the query's."""
+
+    sentence: str
+    source: str  # the id of the page that it is on
+
+
+@dataclass(slots=True)
 class Explanation:
     parts: list[Part]
     anchors: list[AnchorEvidence]
+    contexts: list[ContextEvidence]
 
 
 @dataclass(slots=True)

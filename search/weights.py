@@ -1,4 +1,4 @@
-"""Every weight of the ranking formula. `docs/ranking.md` shows where each one acts."""
+"""Every number of the ranking formula. `docs/ranking.md` shows where each one acts."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -9,81 +9,71 @@ from crawler.base.errors import InlinkError
 
 
 class Weights(NamedTuple):
-    # What one occurrence counts for in each field; for anchors, one vote.
-    title: float = 36.0
-    heading: float = 0.5
+    """Those that `benchmarks.fit` names are fitted. The others are set by hand."""
+
+    # The first pass, BM25F: what an occurrence counts for beside one in the body, and what a vote does.
+    title: float = 12.0
     url: float = 8.0
+    listing: float = 0.3  # in a line that is only a link, or in text that a reader does not see at first
     anchor: float = 2.0
-    body: float = 1.0
-    listing: float = 0.3
-    template: float = 0.01
-    unseen: float = 0.3
+    k1: float = 20.0  # the higher, the longer repetition keeps paying
+    b: float = 0.85  # how far a field's length counts against it
+    presence: float = 0.2  # for having a word at all, however long the page
+    consensus: float = 1.0  # for being called by all the query's words on many trusted pages
+    link: float = 0.1  # the most that the link prior adds
+    tfidf_link: float = 0.05  # the same, under that model
 
-    # BM25F. The higher `k1`, the longer repetition keeps paying; `*_b` is the length normalisation.
-    k1: float = 24.0
-    name_b: float = 0.65
-    body_b: float = 0.62
-    rarity_power: float = 0.62  # of idf. Below 1, having all the words counts for more than having the rarest
-    presence: float = 0.067  # for having a word at all, however long the page
-    text_ceiling: float = 60.0  # the most that a page's own text can count for. Anchors have no ceiling
-
-    # Other forms of a query word, beside the word as typed.
-    inflection: float = 0.75
-    inside_name: float = 0.25  # "cache" in SHOP_CACHE_LIMIT
-
-    # Terms that a query implies, beside the words in it.
-    part: float = 0.28  # "shop", "cache" and "limit"
-    pair: float = 1.2  # "os.path"
+    # The query.
+    inflection: float = 0.75  # another form of a word, beside the word as typed
+    part: float = 0.25  # a word within a longer name
     stop_word: float = 0.1
+    rarity_power: float = 0.4  # of idf, for a name. For a question it tends to 1
+    question_words: float = 5.0  # after the first, that make a query half a question
 
-    # Many trusted pages call a page by all the query's words: worth more than anything it can say itself.
-    consensus: float = 1.6
-    consensus_votes: float = 5.5  # that earn half of it
+    # The second pass: the most that each signal adds, where the best page has 1 from the first.
+    whole_name: float = 0.6
+    whole_anchor: float = 1.6
+    section: float = 1.3  # fades as the query becomes a question
+    passage: float = 0.9  # grows as it does
+    opening: float = 2.5  # likewise
+    proximity: float = 0.5
+    context: float = 0.8
+    cited: float = 0.4
 
-    # The best section's own BM25 score.
-    section: float = 0.25
-    section_heading: float = 2.0
-    section_fragment: float = 2.5
-    section_k1: float = 2.4
-    section_b: float = 0.2
-
-    # A name that equals the query. A partial match earns the share of the query that it has, times
-    # the share of the name that this is, each raised to its power.
-    whole_title: float = 0.1
-    whole_top_heading: float = 0.55  # the page's own h1
-    whole_heading: float = 0.4
-    whole_fragment: float = 0.15
-    whole_anchor: float = 0.42
-    whole_anchor_votes: float = 0.6  # that earn half of it
-    query_share_power: float = 10.0
-    name_share_power: float = 1.2
-
-    proximity: float = 0.19
-    proximity_k1: float = 0.64
-
-    # The link term's upper bound under each model, and the standing that earns half of it.
-    link: float = 0.07
-    tfidf_link: float = 0.05
-    link_standing: float = 0.1
-
-    # Links from the query's other best pages: at most this part of the best score.
-    cited: float = 0.19
-
-    # These three are in the order of `indexer.format.fields.Field`. Anchors are 0: they count by their votes.
+    # These two are in the order of `indexer.format.fields.Field`. Anchors are 0: they count by their votes.
 
     @property
     def of_own_fields(self) -> tuple[float, ...]:
         # A fragment is not seen on the page: it can pick a section, but not make a page match.
-        return self.title, self.heading, self.url, 0, 0, self.body, self.listing, self.template, self.unseen
+        return self.title, 1, self.url, 0, 0, 1, self.listing, TEMPLATE, self.listing
 
     @property
     def within_section(self) -> tuple[float, ...]:
-        heading, address = self.section_heading, self.section_fragment
-        return heading, heading, address, address, 0, self.body, self.listing, self.template, self.unseen
+        return *[SECTION_NAME] * 4, 0, 1, self.listing, TEMPLATE, self.listing
 
-    @property
-    def of_whole_names(self) -> tuple[float, ...]:
-        return self.whole_title, self.whole_heading, 0.0, self.whole_fragment, 0.0
+
+# The shapes of the curves, and the reach of each signal.
+HALF = 0.5  # the frequency, or the votes, that earn half of a second-pass signal
+SECTION_HALF = 1.5  # the same for a whole section
+PRESENCE_HALF = 0.1  # the same for presence: more than a template's line gives
+PRIOR_HALF = 0.1  # the same for the link prior
+CREDIT_HALF = 0.02  # the anchor weight at which a page's links count half, as context and citations
+CONSENSUS_HALF = 5.5  # the same for consensus
+TEXT_CEILING = 60.0  # the most that a page's own text can count for. Votes have no ceiling
+TEMPLATE = 0.01  # what an occurrence in the template counts for
+SECTION_NAME = 3.0  # the same in a section's heading or id, for that section's score
+REPEAT_POWER = 0.5  # of the number of times that a query has a word
+QUERY_SHARE_POWER, NAME_SHARE_POWER = 5, 0.7  # see `name_likeness`
+SECTION_WORDS = 100  # into a section, where a word counts half
+OPENING_WORDS = 33  # into a page, where it counts 1 / e
+PASSAGE_WORDS = 70
+PROXIMITY_WORDS = 6  # words that are further apart earn nothing for it
+MISSING_WORD, COVERAGE_FADE = 0.9, 8  # see `BM25F.coverage`
+RERANKED = 40  # pages get a second pass. Fixed, so that no score depends on how many hits are asked for
+CITING_PAGES = 10
+NAMED_FOR = 0.25  # the likeness to the query from which a page is about it
+ANSWERS = 0.4  # the same for its best passage's score
+NAMED_SOURCE = 3.0  # times the score of its pages
 
 
 DEFAULT_WEIGHTS = Weights()
@@ -104,13 +94,10 @@ def checked_weights(weights: WeightChanges) -> Weights:
 @lru_cache(maxsize=16)
 def _within_range(weights: Weights) -> Weights:
     for name, value in weights._asdict().items():
-        if name.endswith("_b"):
+        if name in ("b", "rarity_power"):
             least, most, wanted = 0.0, 1.0, "from 0 to 1"
-        elif name.endswith(("k1", "_ceiling", "_votes", "_standing")):
+        elif name in ("k1", "question_words"):
             least, most, wanted = 1e-6, 1e6, "above 0, up to a million"
-        elif name.endswith("_power"):
-            least = float(name == "query_share_power")
-            most, wanted = 20.0, f"from {least:g} to 20"
         else:
             least, most, wanted = 0.0, 1e6, "from 0 to a million"
         if not (isinstance(value, Real) and least <= float(value) <= most):

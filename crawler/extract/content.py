@@ -26,6 +26,7 @@ from crawler.store.records import ERROR_PAGE, NOFOLLOW, NOWHERE, SAME_PAGE, Kind
 from crawler.urls import Place
 
 _MIRRORED_FROM = re.compile(r"<!-- Mirrored from (\S+) by HTTrack")
+_LINE_SEARCHED = 4000  # characters of its line, for a link's text
 # A page that refreshes to another is a stub if it leaves at once, or soon and with little to say.
 _STUB_DELAY = 30
 _STUB_LENGTH = 1000
@@ -117,7 +118,7 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     page_flags = NOFOLLOW if robots & {"nofollow", "none"} else 0
     record.kind, record.language = Kind.PAGE, head.language
     offsets = _set_text(record, markup.outline.write(record.id, head.title, markup.unseen))
-    record.links = _links(markup, place, page_flags, offsets)
+    record.links = _links(markup, place, page_flags, record.text, offsets)
     record.margins = [Margin(offsets[start], offsets[stop], *rest) for (start, stop), *rest in markup.margins]
     _describe(record, markup)
 
@@ -177,7 +178,7 @@ def _web_address(place: Place, canonical: str, html: str) -> str | None:
     return None
 
 
-def _links(markup: Markup, place: Place, page_flags: int, offsets: list[int]) -> list[Link]:
+def _links(markup: Markup, place: Place, page_flags: int, page_text: str, offsets: list[int]) -> list[Link]:
     """The page's links to other pages, and those within it that lead nowhere."""
     links: list[Link] = []
     targets = {"": place.target("") if markup.head.base else ""}  # most links share a path with another
@@ -192,7 +193,10 @@ def _links(markup: Markup, place: Place, page_flags: int, offsets: list[int]) ->
         if len(text) > MAX_LINK_TEXT:
             text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
         label = layout.write_label(text, fragment and link_fragment(fragment))
-        offset = NOWHERE if line is None or line == len(offsets) - 1 else offsets[line]
+        offset = NOWHERE
+        if text and line is not None and line < len(offsets) - 1:
+            start = offsets[line]
+            offset = max(page_text.find(text, start, min(offsets[line + 1], start + _LINE_SEARCHED)), start)
         links.append(
             Link(target, label, flags | page_flags, offset) if target else Link("", label, SAME_PAGE)
         )

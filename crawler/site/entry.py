@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array
+from crawler.base.arrays import Array, offsets, stable_order
 from crawler.site.site import Site
 from crawler.store.reading import prefixed
 from crawler.store.records import NAVIGATION, Kind
 from crawler.urls import is_index_file
+
+_MIN_HOST = 3  # pages
+_MOSTLY = 0.75  # of its pages must keep to themselves
 
 
 def entry_pages(site: Site, source: int) -> list[int]:
@@ -18,27 +21,35 @@ def entry_pages(site: Site, source: int) -> list[int]:
 
 
 def _best_guess(site: Site, pages: Array) -> list[int]:
-    """The topmost index files of the main host, or all its pages if it has none."""
+    """The topmost index files of the main host, or all its pages if it has none; and those of any other
+    host that stands on its own, for size does not make one host more honest than the next.
+    """
     if not len(pages):
         return []
-    host = site.hosts[1]
-    pages = pages[host[pages] == _main_host(site, pages)]
+    host = site.hosts[1][pages]
+    sizes, inward = np.bincount(host), np.bincount(host, ~_link_outward(site)[pages])
+    # The main host is not simply the largest, since a farm can be any size. But its pages exist to link out.
+    main = int(np.lexsort((-sizes, -inward))[0])
+    stands_alone = (sizes >= _MIN_HOST) & (inward >= _MOSTLY * sizes)
+    by_host = np.split(pages[stable_order(host)], offsets(sizes)[1:-1])
+    entries = _fronts(site, by_host[main]) or by_host[main].tolist()
+    others = (
+        page for number in np.flatnonzero(stands_alone).tolist() for page in _fronts(site, by_host[number])
+    )
+    return sorted({*entries, *others})
+
+
+def _fronts(site: Site, pages: Array) -> list[int]:
     depths = {page: site.ids[page].count("/") for page in pages.tolist()}
     top = min(depths.values())
-    fronts = [page for page, depth in depths.items() if depth == top and is_index_file(site.ids[page])]
-    return fronts or list(depths)
+    return [page for page, depth in depths.items() if depth == top and is_index_file(site.ids[page])]
 
 
-def _main_host(site: Site, pages: Array) -> int:
-    """The host with the most pages that keep to themselves.
-
-    Size alone would not do, since a link farm can be any size. But its pages exist to link elsewhere.
-    """
+def _link_outward(site: Site) -> Array:
+    """For each page, whether it links to another host of the crawl, outside its menus."""
     host, links = site.hosts[1], site.links
     listed = (links.source < len(site)) & (links.flags & NAVIGATION == 0)
     source, target = links.source[listed], links.target[listed]
     outward = np.zeros(len(site), np.bool_)
     outward[source[host[source] != host[target]]] = True
-    sizes = np.bincount(host[pages])
-    inward = np.bincount(host[pages], ~outward[pages])
-    return int(np.lexsort((-sizes, -inward))[0])
+    return outward

@@ -1,6 +1,7 @@
 """Settles which records are one page: redirects lead to it, and its copies are merged."""
 
-from functools import cache
+import re
+from collections import Counter
 
 import numpy as np
 
@@ -14,26 +15,42 @@ from crawler.store.records import Kind
 _REDIRECT_DOUBLINGS = 6  # follows chains of 64 redirects
 
 
-def stands_for(catalog: Catalog, kinds: Array, links: Resolved) -> Array:
-    """For each record the one that it is an alias of: itself, another, or `OUTSIDE` for a dead redirect."""
-    final = _follow_redirects(kinds, links.pointer)
-    original = np.arange(len(kinds))
-    canonical = look_through(final, links.pointer, OUTSIDE)
-    linked = np.bincount(links.target[links.target >= 0], minlength=len(kinds))
-    languages = cache(lambda: catalog.strings("language", np.arange(len(kinds))))
+class Identity:
+    def __init__(self, catalog: Catalog, kinds: Array, links: Resolved) -> None:
+        self.final = _follow_redirects(kinds, links.pointer)  # of each record; `OUTSIDE` for a dead redirect
+        self._ids, self._canonical = catalog.ids, look_through(self.final, links.pointer, OUTSIDE)
+        self._linked = np.bincount(links.target[links.target >= 0], minlength=len(kinds)).tolist()
+        self.copies = _copies(catalog, kinds, links, self.final, self._canonical)
+        self._languages = catalog.strings("language", np.arange(len(kinds))) if self.copies else []
 
-    def is_untranslated(record: int) -> bool:
-        meant = edition_of(catalog.ids[record]).language
-        return bool(meant) and meant != (languages()[record] or "en")
+    def stands_for(self, standing: Array) -> Array:
+        """For each record the one that it is an alias of: itself, another, or `OUTSIDE`."""
+        original = np.arange(len(self.final))
+        for copies in self.copies:
+            original[copies] = self._original(copies, standing)
+        return look_through(original, self.final, OUTSIDE)
 
-    for copies in _copies(catalog, kinds, links, final, canonical):
-        named = set(canonical[copies].tolist())
-        ranks = {
-            copy: (copy not in named, is_untranslated(copy), *_oddness(catalog.ids[copy], linked[copy]))
-            for copy in copies
-        }
-        original[copies] = min(copies, key=ranks.__getitem__)
-    return look_through(original, final, OUTSIDE)
+    def _original(self, copies: list[int], standing: Array) -> int:
+        """The copy that the site vouches for most, or the one that this calls canonical.
+
+        What any other copy claims counts for nothing: anyone can copy a page and name it canonical.
+        """
+        ids, worth = self._ids, Counter[str]()
+        for copy in copies:
+            worth[_bare(ids[copy])] += standing[copy]
+        best = min(
+            copies,
+            key=lambda copy: (
+                self._is_untranslated(copy),
+                -worth[_bare(ids[copy])],
+                *_oddness(ids[copy], self._linked[copy]),
+            ),
+        )
+        return int(self._canonical[best]) if self._canonical[best] in copies else best
+
+    def _is_untranslated(self, record: int) -> bool:
+        meant = edition_of(self._ids[record]).language
+        return bool(meant) and meant != (self._languages[record] or "en")
 
 
 def _follow_redirects(kinds: Array, pointer: Array) -> Array:
@@ -95,3 +112,8 @@ def _destinations(links: Resolved, final: Array) -> Array:
 def _oddness(page_id: str, links: int) -> tuple[bool, bool, int, int, str]:
     """Of a page's addresses, prefer one without a query, a secure one, the most linked, the shortest."""
     return "?" in page_id or "@" in page_id, page_id.startswith("http://"), -links, len(page_id), page_id
+
+
+def _bare(page_id: str) -> str:
+    """Without scheme or query. The forms of one address share their standing."""
+    return re.split("[?@]", page_id.rpartition("://")[2])[0]

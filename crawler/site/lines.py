@@ -101,8 +101,10 @@ class Lines:
         return ranges(self.page_lines[pages], self.page_lines[pages + 1] - self.page_lines[pages])
 
     def at(self, pages: Array, places: Array) -> Array:
-        """The line that starts at each of these character offsets in its page."""
-        return np.asarray(self._starts.searchsorted(self._starts[self.page_lines[pages]] + places))
+        """The line that has each of these character offsets in its page."""
+        return np.asarray(
+            self._starts.searchsorted(self._starts[self.page_lines[pages]] + places, "right") - 1
+        )
 
     def offsets_of(self, lines: Array) -> Array:
         """The character at which each of these lines starts in its page."""

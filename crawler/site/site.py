@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from crawler.base.arrays import Array, Numbering, changes, place_in
-from crawler.site.identity import stands_for
+from crawler.site.identity import Identity
 from crawler.site.resolve import MISSING, OUTSIDE, Resolved, look_through
 from crawler.store.catalog import Catalog
 from crawler.store.layout import read_label
@@ -43,19 +43,24 @@ class Links:
     label: Array  # a digest of the link's text and fragment
     label_number: Array  # for `Site.labels`
     flags: Array
-    offset: Array  # of its line in its source's text, or `NOWHERE`
+    offset: Array  # in its source's text, or `NOWHERE`
 
 
 class Site:
     """Pages are numbered in the order of their ids."""
 
-    def __init__(self, catalog: Catalog, resolved: Resolved) -> None:
+    def __init__(self, catalog: Catalog, resolved: Resolved, standing: Array | None = None) -> None:
+        """`standing` says how well each record is vouched for, once that is known."""
         self.catalog, self.resolved = catalog, resolved
         self._kinds = kinds = catalog.numbers("kind", np.uint8)
-        self._alias = alias = stands_for(catalog, kinds, resolved)
+        self.identity = Identity(catalog, kinds, resolved)
+        standing = np.zeros(len(catalog)) if standing is None else standing
+        self._alias = alias = self.identity.stands_for(standing)
         source = alias[resolved.source]
         self._target = target = look_through(alias, resolved.target, resolved.target)
         followed = (resolved.flags & NOFOLLOW == 0) & (target >= 0) & (target != source)
+        # A copy that nobody vouches for must not lend its links to a page that has some standing.
+        followed &= ~((standing == 0) & (look_through(standing, alias, 0) > 0))[resolved.source]
         reasons = catalog.strings("reason", np.arange(len(catalog)))
         wanted = (kinds == Kind.PAGE) & np.fromiter(map(ERROR_PAGE.__ne__, reasons), np.bool_)
         wanted[target[followed]] = True

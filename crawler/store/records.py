@@ -23,7 +23,7 @@ class Link(NamedTuple):
     target: str  # one or more keys (see `crawler.urls`), best guess first, parted by line ends
     label: str  # its text and fragment (see `crawler.store.layout`)
     flags: int
-    offset: int = NOWHERE  # of the line that it first stands in, in the characters of its page's text
+    offset: int = NOWHERE  # where it first stands, in the characters of its page's text
 
 
 class Standing(IntEnum):

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from crawler.base.errors import InlinkError
 from crawler.base.workers import Workers
 from crawler.site.entry import entry_pages
@@ -23,8 +25,8 @@ from indexer.format.commit import IndexFolder
 from indexer.format.manifest import Manifest, Settings
 from indexer.write.anchors import anchor_columns
 from indexer.write.writer import write_index
-from ranking.graph import Graph
-from ranking.scores import link_scores, site_graph, trusted_by_default
+from ranking.scores import link_scores, record_graph, site_graph, trusted_by_default
+from ranking.trust import standing
 
 
 def with_prefixes(crawls: list[Crawl]) -> list[Crawl]:
@@ -83,15 +85,18 @@ def commit_index(
     """Rank, index and commit. Returns warnings. It is an error if a page of `new_trust` is not there."""
     if not len(site):
         raise no_pages(site.skips() + site.catalog.skips())
+    if site.identity.copies:
+        site = _with_true_originals(site, sources)
     survey = Survey(site, workers)
     with ThreadPoolExecutor(1) as meanwhile:  # both are mostly in NumPy, which lets them share the cores
         anchors = meanwhile.submit(anchor_columns, site)
         graph = site_graph(site)
-        trusted, lost = _trusted(site, graph, sources)
+        entries, is_named, lost = _trusted(site, sources)
+        trusted = entries if is_named else trusted_by_default(graph, entries)
         for name in lost:
             if name in (new_trust or []):
                 raise InlinkError(f"{_not_found(name)}; give its id as `inlink rank` lists it")
-        scores = link_scores(graph, settings.teleport, trusted)
+        scores = link_scores(site, graph, settings.teleport, trusted)
     index = write_index(folder.scratch, survey, anchors.result(), graph, scores, sources, workers)
     files = [index, *store_readings(folder.scratch, site.catalog.readings)]
     summary = {
@@ -111,8 +116,16 @@ def _not_found(name: str) -> str:
     return f"the trusted page {name} is not in the crawl"
 
 
-def _trusted(site: Site, graph: Graph, sources: list[SourceInfo]) -> tuple[list[int], list[str]]:
-    """The pages that trust flows from, and the names that are no page's."""
+def _with_true_originals(site: Site, sources: list[SourceInfo]) -> Site:
+    """Choose among copies again, now that it is known where trust flows from."""
+    graph, (entries, is_named, _) = record_graph(site), _trusted(site, sources)
+    records = site.records[entries].tolist()
+    trusted = records if is_named else trusted_by_default(graph, records)
+    return Site(site.catalog, site.resolved, standing(graph, np.array(trusted, np.int64)))
+
+
+def _trusted(site: Site, sources: list[SourceInfo]) -> tuple[list[int], bool, list[str]]:
+    """The pages that trust should flow from, whether the user named any, and the names that are no page's."""
     named: list[int] = []
     entries: list[int] = []
     lost: list[str] = []
@@ -122,8 +135,7 @@ def _trusted(site: Site, graph: Graph, sources: list[SourceInfo]) -> tuple[list[
         named += [page for pages in found.values() for page in pages]
         if not any(found.values()):
             entries += entry_pages(site, number)
-    trusted = sorted({*named, *entries})
-    return trusted if named else trusted_by_default(graph, trusted), list(dict.fromkeys(lost))
+    return sorted({*named, *entries}), bool(named), list(dict.fromkeys(lost))
 
 
 def _pages_named(site: Site, name: str, sources: list[SourceInfo]) -> list[int]:

@@ -27,7 +27,6 @@ class Units(View):
     offset: Array = numbers("unit.offset")  # of a section's first character in its page
     back: Array = numbers("unit.back")  # how many units back lies the section that it counts for
     opening: Array = numbers("unit.opening")  # how far on a snippet starts if the body has no match
-    length: Array = numbers("unit.length")  # words in its body
     name_lengths: Array = rows("unit.name_lengths", 2)  # words in its heading, and in its address
     votes: Array = array("unit.votes")  # of an anchor, as `vote_bytes` has them
 

@@ -73,3 +73,14 @@ class Anchors(View):
         counts = self.anchor_uses.take(anchors + 1).astype(np.int64) - starts
         uses = self.uses.take(ranges(starts, counts)).astype(np.int64)
         return counts, uses >> 1, uses & 1 == 1
+
+
+class Contexts(View):
+    """The stretch of its page's text that each link stands in. Only the links of pages that trust reaches,
+    outside menus, have one.
+    """
+
+    page_contexts: Array = bounds("page.contexts")
+    start: Array = numbers("context.start")  # in positions, from the start of its page
+    size: Array = numbers("context.size")
+    target: Array = numbers("context.target")

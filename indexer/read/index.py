@@ -17,7 +17,7 @@ from crawler.store.shards import Shard
 from indexer.analysis.labels import telling_label
 from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import VOTES
-from indexer.format.links import Anchors, Edges, Ranks
+from indexer.format.links import Anchors, Contexts, Edges, Ranks
 from indexer.format.manifest import Manifest, check_sizes, with_manifest
 from indexer.format.pages import Bodies, Leftovers, Pages
 from indexer.format.terms import Accented, Compounds, ListBounds, PostingLists, Slots, Stems, Vocabulary
@@ -40,6 +40,7 @@ class Index:
         self.pages, self.leftovers = Pages.read(file), Leftovers.read(file)
         self.edges, self.ranks, self.links_in = Edges.read(file), Ranks.read(file), Anchors.read(file)
         self.units, self.positions, self.lengths = Units.read(file), Positions.read(file), Lengths.read(file)
+        self.contexts = Contexts.read(file)
         self.vocabulary, self.stems = Vocabulary.read(file), Stems.read(file)
         self.accented, self.compounds = Accented.read(file), Compounds.read(file)
         self.postings, self.list_bounds = PostingLists.read(file), ListBounds.read(file)

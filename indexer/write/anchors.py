@@ -2,13 +2,30 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, distinct, offsets
+from crawler.base.arrays import Array, changes, distinct, offsets, renumbered
 from crawler.site.site import Site
 from crawler.store.records import NAVIGATION
+from indexer.format.columns import View, array
 from indexer.format.links import Anchors
+from ranking.scores import LinkScores
+from ranking.trust import HOST_VOTES, WEAK_VOTE
 
-# What it is worth that anyone at all uses a word for a page, beside the weights of those who do.
-WEAK_VOTE = 0.5
+_RIVAL_PAGES = 3  # of a host, that trust reaches
+
+
+class Voters(View):
+    """An entry for each page, and a last one for links from no page in particular."""
+
+    weight: Array = array("voter.weight")
+    host: Array = array("voter.host")  # empty if no host has a rival
+
+
+def voters(site: Site, scores: LinkScores) -> Voters:
+    host = site.hosts[1]
+    rivals = np.count_nonzero(np.bincount(host[scores.prior > 0]) >= _RIVAL_PAGES)
+    return Voters(
+        weight=np.append(scores.anchor_weight, 0), host=np.append(host, 0) if rivals > 1 else host[:0]
+    )
 
 
 def anchor_columns(site: Site) -> Anchors:
@@ -27,15 +44,21 @@ def anchor_columns(site: Site) -> Anchors:
     )
 
 
-def votes(groups: Array, members: Array, anchors: Anchors, anchor_weight: Array) -> Array:
+def votes(groups: Array, members: Array, anchors: Anchors, voters: Voters) -> Array:
     """The votes of each group of anchors; `groups[i]`, in order from 0, has the anchor `members[i]`.
 
     A page votes once in a group, with its anchor weight; a menu has none. Numbers alone count for
-    nothing, so all the pages of a link farm add up to the one weak vote that any link earns.
+    nothing, so all the pages of a link farm add up to the one weak vote that any link earns. Where
+    hosts compete, each has only so many votes, however large it is.
     """
     if not len(groups):
         return np.zeros(0)
-    nobody = len(anchor_weight) - 1
+    nobody = len(voters.weight) - 1
     counts, source, in_menu = anchors.users(members)
-    voters = distinct(groups.repeat(counts) << 32 | np.where(in_menu, nobody, source))
-    return np.bincount(voters >> 32, anchor_weight[voters & 0xFFFFFFFF]) + WEAK_VOTE
+    ballots = distinct(groups.repeat(counts) << 32 | np.where(in_menu, nobody, source))
+    group, source = ballots >> 32, ballots & 0xFFFFFFFF
+    weight = voters.weight.take(source)
+    if len(voters.host):
+        blocs, bloc = renumbered(group << 32 | voters.host.take(source))
+        group, weight = blocs >> 32, np.minimum(np.bincount(bloc, weight), HOST_VOTES)
+    return np.bincount(group, weight) + WEAK_VOTE

@@ -90,10 +90,16 @@ class Documents:
         counts = np.diff(self.page_tokens)
         self.page = np.arange(self.size, dtype=np.int32).repeat(counts)
         self.position = (np.arange(len(starts)) - self.page_tokens[:-1].repeat(counts)).astype(np.int32)
+        self._starts, self._text_starts = starts, text_starts
         self._offset = starts - text_starts[:-1].repeat(counts)
         # Pages are padded to whole marks, so that one division finds the mark of any position.
         self.page_spans = -(-counts // MARK_EVERY) * MARK_EVERY
         self.marks = self._offset[self.position % MARK_EVERY == 0]
+
+    def token_at(self, page: Array, offset: Array) -> Array:
+        """The first token from each of these characters of a page on."""
+        places = self._text_starts.take(page) + offset
+        return np.asarray(self._starts.searchsorted(places.astype(self._starts.dtype)))
 
     def _find_units(self, sections: Array, credited: Array) -> None:
         self.unit_token = np.flatnonzero(self._breaks == ord(SECTION))
@@ -127,9 +133,6 @@ class Documents:
         words[address] -= 1
         self.name_lengths = np.stack(
             [self._unnumbered(line_starts[address + 1], words[address + 1]), words[address]], axis=1
-        )
-        self.body_lengths = np.add.reduceat(
-            np.where((fields >= Field.BODY) & (fields != Field.UNSEEN), words, 0), address
         )
         line_page = self.page[line_starts[:-1]]
         slots = fields.astype(np.int64) * self.size + line_page

@@ -27,6 +27,7 @@ from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import TFIDF_WEIGHTS, VOTES, Field, log_tf, vote_bytes
 from indexer.format.terms import Accented, Compounds, PostingLists, Slots, Stems, Vocabulary
 from indexer.write import anchors
+from indexer.write.contexts import PlacedLinks, contexts
 from indexer.write.documents import Documents
 from indexer.write.plan import Plan
 from indexer.write.vocabulary import Occurrences
@@ -110,10 +111,10 @@ def invert(task: Inversion) -> Path:
             offset=np.where(documents.is_anchor, 0, documents.unit_offset),
             back=documents.unit_back,
             opening=documents.unit_opening,
-            length=documents.body_lengths,
             name_lengths=np.minimum(documents.name_lengths, 255),
             votes=unit_votes,
         ),
+        contexts(PlacedLinks.read(plan.pages.file), task.pages, documents),
         Lengths(words=documents.lengths.T, field_words=documents.lengths.sum(axis=1), norms=norms),
     ]
     return write_views(task.plan.parent, "run", views)
@@ -124,7 +125,7 @@ def _count_votes(
 ) -> Array:
     """Fill in the votes for each word that a page is called by, and return those of each unit."""
     first, last = plan.anchors.page_anchors[[pages.start, pages.stop]].tolist()
-    voters = plan.anchors, plan.pages.anchor_weight
+    voters = plan.anchors, anchors.Voters.read(plan.pages.file)
     in_anchors = (postings.field == Field.ANCHOR).nonzero()[0]
     counts = postings.count.take(in_anchors)
     tokens = token.take(ranges(starts.take(in_anchors), counts))

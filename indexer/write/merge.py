@@ -13,6 +13,7 @@ from crawler.base.workers import Workers
 from indexer.format.columns import View, array, bounds, write_views
 from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import Field
+from indexer.format.links import Contexts
 from indexer.format.terms import Accented, Compounds, ListBounds, PostingLists, Slots, Stems, Vocabulary
 
 _POSTINGS_AT_ONCE = (2**17, 2**22)  # at least, and at most
@@ -61,7 +62,7 @@ def merge(finishing: Iterable[Path], workers: Workers) -> Iterator[View]:
     merging = workers.map("merging", _merge_range, [_Merge(runs, path, range(*cut)) for cut in cuts])
 
     yield Vocabulary(words=StringTable.of(words), word_postings=guide.word_postings)
-    yield from (view.joined(runs) for view in (Positions, Units, Lengths))
+    yield from (view.joined(runs) for view in (Positions, Units, Lengths, Contexts))
     parts = list(merging)
     yield from (view.joined(parts) for view in (PostingLists, ListBounds))
     stems = Stems.concatenated(Stems.read(ArrayFile(part)) for part in parts)

@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import numpy as np
-
 from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import Array
 from crawler.site.survey import Survey
@@ -20,15 +18,12 @@ class PlannedPages(View):
     row: Array = numbers("page.row")
     languages: list[str] = strings("languages")
     language: Array = array("page.language")
-    anchor_weight: Array = array("page.anchor_weight")
     is_feed: Array = array("page.is_feed")
     page_lines: Array = bounds("page.lines")
     roles: Array = array("line.role")
 
 
-def write_plan(
-    folder: Path, survey: Survey, anchors: Anchors, anchor_weight: Array, languages: tuple[list[str], Array]
-) -> Path:
+def write_plan(folder: Path, survey: Survey, links: list[View], languages: tuple[list[str], Array]) -> Path:
     site = survey.site
     pages = PlannedPages(
         shards=[os.path.relpath(shard.path, folder) for shard in site.catalog.shards],
@@ -36,12 +31,11 @@ def write_plan(
         row=site.catalog.row[site.records],
         languages=languages[0],
         language=languages[1],
-        anchor_weight=np.append(anchor_weight, 0),  # the last is for links from no page in particular
         is_feed=survey.is_feed,
         page_lines=survey.lines.page_lines,
         roles=survey.lines.role,
     )
-    return write_views(folder, "plan", [pages, anchors])
+    return write_views(folder, "plan", [pages, *links])
 
 
 class Plan:

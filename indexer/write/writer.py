@@ -18,6 +18,8 @@ from indexer.analysis.stems import NO_STEMMING
 from indexer.format.columns import write_views
 from indexer.format.links import Anchors, Edges, Ranks
 from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
+from indexer.write.anchors import voters
+from indexer.write.contexts import placed_links
 from indexer.write.invert import Inversion, invert
 from indexer.write.merge import merge
 from indexer.write.plan import write_plan
@@ -41,7 +43,12 @@ def write_index(
     site, languages = survey.site, Numbering()
     codes = page_languages(site, [source.options.language for source in sources], workers)
     page_language = languages(["" if code == NO_STEMMING else code for code in codes])
-    plan = write_plan(folder, survey, anchors, scores.anchor_weight, (languages.strings, page_language))
+    plan = write_plan(
+        folder,
+        survey,
+        [anchors, voters(site, scores), placed_links(site, scores.prior)],
+        (languages.strings, page_language),
+    )
     costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels) + _COST_OF_A_PAGE
     cuts = even_batches(costs, *_RUN_CHARACTERS)
     runs = workers.map(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from crawler.base.wording import counted, some_of
 from search.cli.terminal import columns, fit, line_spans, plain, styled, tell, width, wrapped
 from search.query.parser import MAX_CHARACTERS, MAX_WORDS
-from search.results import AnchorEvidence, Explanation, Hit, Results
+from search.results import AnchorEvidence, ContextEvidence, Explanation, Hit, Results
 
 if TYPE_CHECKING:
     from search.comparison import Comparison, Move
@@ -21,6 +21,8 @@ def show_results(results: Results, as_typed: str = _AS_TYPED) -> None:
     _show_notes(results, as_typed)
     for hit in results.hits:
         print("\n".join(_hit_lines(hit)), end="\n\n")
+    if definitions := list(_definitions(results)):
+        print(styled("\n".join(definitions), "dim"), end="\n\n")
     total = f"{'about ' * results.total_is_estimate}{counted(results.total, 'page')}"
     if results.hits:
         print(styled(f"{results.hits[0].rank}-{results.hits[-1].rank} of {total}", "dim"))
@@ -83,10 +85,23 @@ def _hit_lines(hit: Hit) -> Iterator[str]:
 
 def _explanation_lines(explanation: Explanation, score: float) -> Iterator[str]:
     for number, part in enumerate(explanation.parts):
-        label = f"{part.name} ({part.detail})" if part.detail else part.name
-        yield f"    {'+' if number else ' '} {part.score:.4f}  {fit(label, columns() - 14).rstrip()}"
+        sign = "-" if part.score < 0 else "+" if number else " "
+        label = wrapped(f"{part.name} ({part.detail})" if part.detail else part.name, 14)
+        yield f"    {sign} {abs(part.score):.4f}  {label.lstrip()}"
     yield f"    = {score:.4f}"
     yield from map(_anchor_line, explanation.anchors)
+    yield from map(_context_line, explanation.contexts)
+
+
+def _definitions(results: Results) -> Iterator[str]:
+    """Of the parts that the hits' scores have, each once."""
+    parts = (part for hit in results.hits if hit.explanation for part in hit.explanation.parts)
+    for name, meaning in {part.name.partition(":")[0]: part.meaning for part in parts}.items():
+        yield wrapped(f"{name}: {meaning}", 0)
+
+
+def _context_line(context: ContextEvidence) -> str:
+    return wrapped(f'linked from {context.source} in "{context.sentence}"', _INDENT)
 
 
 def _anchor_line(anchor: AnchorEvidence, named: int = 3) -> str:
@@ -103,7 +118,11 @@ def show_comparison(comparison: "Comparison", as_typed: str = _AS_TYPED) -> None
         return
     moves = {move.id: move for move in comparison.moves}
     room = (columns() - 3) // 2
-    print(styled(fit("Without anchor text", room), "bold"), "│", styled("With anchor text", "bold"))
+    print(
+        styled(fit(f"Without {comparison.contrast}", room), "bold"),
+        "│",
+        styled(f"With {comparison.contrast}", "bold"),
+    )
     print("─" * (room + 1) + "┼" + "─" * (room + 1))
     for row in range(max(len(left), len(right))):
         cells = [
@@ -114,26 +133,37 @@ def show_comparison(comparison: "Comparison", as_typed: str = _AS_TYPED) -> None
         ]
         for before, after in zip(*cells, strict=True):
             print(f"{before} │ {after}".rstrip())
-    risen = [
-        move for move in comparison.moves[: len(right)] if move.anchors and (_places_gained(move) or 0) >= 0
+    risen = [move for move in comparison.moves[: len(right)] if move.gains and _has_risen(move)][
+        :_MOVES_EXPLAINED
     ]
-    risen = [move for move in risen if move.rank_with != move.rank_without][:_MOVES_EXPLAINED]
     if risen:
         print("\n" + styled("What moved them", "bold"))
     for move in risen:
-        before = f"up from {move.rank_without}" if move.rank_without else "not ranked without anchors"
+        before = (
+            f"up from {move.rank_without}"
+            if move.rank_without
+            else f"not ranked without {comparison.contrast}"
+        )
         name = fit(move.id, columns() - len(before) - 6, keep_end=True).rstrip()
         print(f"{move.rank_with:>2}. {name}, {before}")
-        print("\n".join(_anchor_line(anchor, named=2) for anchor in move.anchors[:2]))
+        lines = [_anchor_line(anchor, named=2) for anchor in move.anchors[:2]]
+        lines += map(_context_line, move.contexts[:1])
+        gains = ", ".join(f"{part.name} {part.score:+.2f}" for part in move.gains)
+        print("\n".join(lines or [wrapped(gains, _INDENT)]))
+
+
+def _has_risen(move: "Move") -> bool:
+    gained = _places_gained(move)
+    return gained is None or gained > 0
 
 
 def _places_gained(move: "Move") -> int | None:
     return move.rank_without - move.rank_with if move.rank_without and move.rank_with else None
 
 
-def _cell(hit: Hit, move: "Move", room: int, with_anchors: bool) -> list[str]:
+def _cell(hit: Hit, move: "Move", room: int, is_right: bool) -> list[str]:
     gained = _places_gained(move)
-    if not with_anchors:  # only a page that leaves the list needs saying so here
+    if not is_right:  # only a page that leaves the list needs saying so here
         sign = "" if move.rank_with and move.rank_with <= hit.rank else f"→{move.rank_with or 'out'}"
         mark = styled(f"{sign:>5}", "dim")
     elif gained is None:

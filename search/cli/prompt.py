@@ -11,7 +11,7 @@ from search.cli.terminal import print_json, tell
 from search.comparison import compare
 from search.engine import Engine
 from search.results import Results
-from search.scoring.models import DEFAULT_MODEL
+from search.scoring.models import DEFAULT_MODEL, MODELS
 from search.weights import WeightChanges
 
 HELP = """\
@@ -26,6 +26,7 @@ anchor:word, site:host, path:folder and in:source can be mixed. Tab completes.
   :anchors on|off      use anchor text
   :pagerank on|off     use the link score
   :correct on|off      mend typos and complete beginnings
+  :model NAME          score by bm25f, bm25 or tfidf
   :help                this text
   :quit, or Ctrl-D     leave"""
 _AS_TYPED = ":correct off"
@@ -97,6 +98,7 @@ class Session:
             ":pagerank": lambda state: self._switch("pagerank", state),
             ":correct": lambda state: self._switch("correct", state),
             ":prev": self._previous,
+            ":model": self._model,
             ":help": lambda _: print(HELP),
         }
 
@@ -183,7 +185,16 @@ class Session:
         if state.lower() not in ("on", "off"):
             raise InlinkError(f"say :{setting} on or :{setting} off")
         setattr(self, setting, state.lower() == "on")
-        tell(f"{setting} {state.lower()}")
+        self._changed(f"{setting} {state.lower()}")
+
+    def _model(self, name: str) -> None:
+        if name.lower() not in MODELS:
+            raise InlinkError(f"the model is {self.model}; say :model and one of {', '.join(MODELS)}")
+        self.model = name.lower()
+        self._changed(f"model {self.model}")
+
+    def _changed(self, news: str) -> None:
+        tell(news)
         if self.query and sys.stdin.isatty():  # a script gets one answer for each query, no more
             self.offset = 0
             self._show(self.explain)

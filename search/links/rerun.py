@@ -7,7 +7,7 @@ import numpy as np
 from crawler.base.arrays import Array, distinct
 from ranking.graph import graph_from_rows
 from ranking.pagerank import PageRank, Walk, pagerank
-from ranking.trust import MENU_WEIGHT, trust
+from ranking.trust import MENU_WEIGHT
 from search.links.named import NamedGraph
 
 
@@ -34,4 +34,4 @@ class Rerun(NamedTuple):
             return None
         weighted = graph_from_rows(graph.starts, graph.targets, np.where(graph.in_menu, MENU_WEIGHT, 1.0))
         trusted = graph.index.ranks.trusted.astype(np.int64) if self.trusted is None else self.trusted
-        return trust(weighted, self.teleport, trusted).scores
+        return pagerank(weighted, self.teleport, trusted).scores

@@ -1,5 +1,6 @@
 """From a query's words to *terms*: the sets of index words that count as each of them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from enum import Enum
 from itertools import pairwise
@@ -9,7 +10,7 @@ from indexer.analysis.words import PAIR, is_number, parts, unaccented
 from indexer.read.lexicon import Form, Lexicon
 from search.query.parser import Clause, Word
 from search.query.stop_words import STOP_WORDS
-from search.weights import Weights
+from search.weights import REPEAT_POWER, Weights
 
 _SHORT_QUERY = 3  # words. In "if statement" or "group by", the stop word is the point
 
@@ -30,6 +31,11 @@ class Term(NamedTuple):
     pages: int  # that have it; 0 if they have yet to be counted, as for a prefix
     width: int = 1  # how many positions it covers. A symbol has none of its own
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether a name must have it in order to be the query."""
+        return self.role is not Role.PART
+
 
 class _Wanted(NamedTuple):
     spelling: str
@@ -37,31 +43,38 @@ class _Wanted(NamedTuple):
     width: int = 1
 
 
+def questionness(clauses: list[Clause], weights: Weights) -> float:
+    """0 for a single word or name, and towards 1 as the query grows."""
+    words = sum(
+        max(sum(word.unspaced for word in clause.words) / 2, 1)
+        for clause in clauses
+        if clause.words and not clause.excludes
+    )
+    ratio = max(words - 1, 0) / weights.question_words
+    return ratio**2 / (ratio**2 + 1)
+
+
 def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, anchors: bool) -> list[Term]:
     """The query's distinct terms in order, but for those that no page has."""
-    role_weights = {
-        Role.STOP: weights.stop_word,
-        Role.PART: weights.part,
-        Role.PAIR: weights.pair,
-    }
+    role_weights = {Role.STOP: weights.stop_word, Role.PART: weights.part}
     clauses = [clause for clause in clauses if not clause.excludes]
     terms: dict[str, Term] = {}
-    for spelling, role, width in _wanted(lexicon, clauses):
-        weight, text = role_weights.get(role, 1.0), unaccented(spelling)
+    for (spelling, role, width), times in Counter(_wanted(lexicon, clauses)).items():
+        weight, text = role_weights.get(role, times**REPEAT_POWER), unaccented(spelling)
         name = f"{text}*" if role is Role.PREFIX else text
         if not weight or (name in terms and terms[name].weight >= weight):
             continue
         if role is Role.PREFIX:
             forms, pages = lexicon.starting_with(text), 0
         else:
-            inside = 1.0 if role is Role.PART else weights.inside_name
+            inside = 1.0 if role is Role.PART else weights.part
             forms, pages = lexicon.inflections(spelling, weights.inflection, inside, anchors)
             if role is Role.WORD:
                 forms += lexicon.compounds(spelling, inside)
         terms[name] = Term(name, role, weight, forms, pages, width)
     for words in run_together(clauses):  # "timezone" is both "time" and "zone", as `TimeZone` is
         closed = "".join(word.spelling for word in words)
-        forms, pages = lexicon.inflections(closed, weights.inflection, weights.inside_name, anchors)
+        forms, pages = lexicon.inflections(closed, weights.inflection, weights.part, anchors)
         forms = [form._replace(weight=form.weight * weights.inflection) for form in forms]
         for word in words if forms else ():
             if term := terms.get(word.folded):

@@ -6,14 +6,13 @@ from functools import reduce
 import numpy as np
 
 from crawler.base.arrays import Array
-from indexer.format.fields import FIRST_PROSE_FIELD, Field
+from indexer.format.fields import Field
 from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.query.terms import Role, Term
 from search.scoring.model import Model, Scoring
-from search.weights import Weights
+from search.weights import CONSENSUS_HALF, COVERAGE_FADE, MISSING_WORD, PRESENCE_HALF, TEXT_CEILING, Weights
 
-PRESENT = 0.1  # the frequency that earns half the reward for presence: more than a template's line gives
 _TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
 
 
@@ -25,16 +24,15 @@ class BM25F(Model):
         self._mean_lengths = np.maximum(index.lengths.field_words / index.size, 1)
         self._table: tuple[Weights, Array] | None = None
 
-    def shares(self, terms: list[Term], weights: Weights) -> Array:
+    def shares(self, terms: list[Term], weights: Weights, question: float) -> Array:
         """They add up to 1, which gives a fixed scale to all that is added to this score."""
         pages = self._index.size + 1  # or a word that every page has would match none of them
-        rarity = [
-            term.weight * math.log(pages / (term.pages + 0.5)) ** weights.rarity_power for term in terms
-        ]
+        power = weights.rarity_power + (1 - weights.rarity_power) * question
+        rarity = [term.weight * math.log(pages / (term.pages + 0.5)) ** power for term in terms]
         return np.asarray(np.divide(rarity, sum(rarity)))
 
-    def occurrence_weights(self, postings: Postings, weights: Weights) -> tuple[Array, Array]:
-        form = postings.weight
+    def occurrence_weights(self, postings: Postings, scoring: Scoring) -> tuple[Array, Array]:
+        form, weights = postings.weight, scoring.weights
         if self._index.size > _TABLE_PAGES:
             return self._slot_factors(postings.slot, weights) * form, form * weights.anchor
         table = self._table
@@ -48,29 +46,38 @@ class BM25F(Model):
 
     def length_factors(self, field: Array, lengths: Array, weights: Weights) -> Array:
         """field weight / (1 - b + b × length / mean length)"""
-        b = np.where(np.arange(len(Field)) < FIRST_PROSE_FIELD, weights.name_b, weights.body_b)
+        b = np.full(len(Field), weights.b)
         weight, base, slope = np.array([weights.of_own_fields, 1 - b, b / self._mean_lengths], np.float32)
         words = np.maximum(lengths, 1, dtype=np.float32)
         return np.asarray(weight.take(field) / (base.take(field) + slope.take(field) * words))
 
     def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
         """tf    = text_tf × ceiling / (text_tf + ceiling) + anchor_tf
-        score = share × (tf / (tf + k1) + presence × tf / (tf + PRESENT))
+        score = share × (tf / (tf + k1) + presence × tf / (tf + PRESENCE_HALF))
 
         In place, since these arrays are the largest of a search.
         """
         weights = scoring.weights
-        tf: Array = text_tf * weights.text_ceiling
-        tf /= text_tf + weights.text_ceiling
+        tf: Array = text_tf * TEXT_CEILING
+        tf /= text_tf + TEXT_CEILING
         tf += anchor_tf
         scores: Array = 1 / (tf + weights.k1)
-        scores += weights.presence / (tf + PRESENT)
+        scores += weights.presence / (tf + PRESENCE_HALF)
         scores *= tf
         scores *= scoring.shares.astype(np.float32)[:, None]
         return scores
 
-    def link_weight(self, weights: Weights) -> float:
-        return weights.link
+    def coverage(self, text_tf: Array, anchor_tf: Array, scoring: Scoring) -> Array:
+        """Whoever types a name wants all its words. A question has many that its answer lacks."""
+        if len(scoring.terms) < 2:
+            return super().coverage(text_tf, anchor_tf, scoring)
+        shares = scoring.shares * [term.role in (Role.WORD, Role.PREFIX) for term in scoring.terms]
+        shares *= MISSING_WORD * (1 - scoring.question) ** COVERAGE_FADE / (shares.sum() or 1)
+        missing = shares.astype(np.float32) @ (text_tf + anchor_tf == 0).astype(np.float32)
+        return np.asarray(np.square(1 - missing))
+
+    def link_weight(self, scoring: Scoring) -> float:
+        return scoring.weights.link * (1 - scoring.question)
 
     def consensus(self, anchor_tf: Array, scoring: Scoring) -> tuple[Array, Array]:
         """By the least attested word. It starts slowly, so that a farm's one weak vote earns little."""
@@ -81,6 +88,6 @@ class BM25F(Model):
             return super().consensus(anchor_tf, scoring)
         least = reduce(np.minimum, words)
         columns = (least > 0).nonzero()[0]
-        votes = least.take(columns) / (weights.anchor * weights.consensus_votes)
+        votes = least.take(columns) / ((weights.anchor or 1) * CONSENSUS_HALF)
         agreed = np.square(votes * votes)
         return columns, weights.consensus * agreed / (agreed + 1)

@@ -1,83 +1,93 @@
-"""Breaks a score into parts that add up to it, and names the anchors behind it."""
-
-from collections.abc import Sequence
+"""Breaks a score into the parts that add up to it, each with its evidence in plain words."""
 
 import numpy as np
 
-from crawler.base.arrays import holders
+from crawler.base.arrays import Array
+from crawler.base.wording import counted
 from indexer.format.fields import Field
 from indexer.read.index import Index
-from indexer.read.postings import Postings
 from search.results import AnchorEvidence, Explanation, Part
-from search.scoring.model import Scoring
+from search.scoring.evidence import link_contexts, matching_anchors
 from search.scoring.ranker import Ranked, Ranker
-from search.scoring.signals import SIGNALS
-
-_ANCHORS_NAMED = 5
-_SOURCES_NAMED = 5
+from search.scoring.signals import Signal
 
 
 def explain(index: Index, ranker: Ranker, ranked: Ranked, number: int) -> Explanation:
     """Explain the score of `ranked.pages[number]`."""
-    page, scoring = ranked.pages[number], ranked.scoring
+    page, second = ranked.pages[number], ranked.second_pass
+    anchors, contexts = matching_anchors(index, ranker, ranked, page), link_contexts(index, ranked, page)
+    linked_as = _linked_as(anchors[0]) if anchors else ""
+    details = {
+        Signal.CONSENSUS: linked_as,
+        Signal.LINK_NAME: linked_as,
+        Signal.CONTEXT: f"on {contexts[0].source}" if contexts else "",
+        Signal.PRIOR: f"trust {index.ranks.trust[page]:.2g}, PageRank {index.ranks.pagerank[page]:.2g}",
+    }
+
+    def part(signal: Signal, score: float) -> Part:
+        return Part(signal.label, float(score), details.get(signal, ""), signal.meaning, signal.kind)
+
+    parts, consensus, coverage = _term_parts(index, ranker, ranked, page, anchors)
+    prior = ranker.first_pass.link_scores(np.array([page]), ranked.scoring)[0]
+    parts += [part(Signal.CONSENSUS, consensus), part(Signal.PRIOR, prior)]
+    for each in parts:
+        each.score *= ranked.scale * coverage
+    if second and page in second.pages:
+        parts += [
+            part(signal, scores[second.pages.searchsorted(page)]) for signal, scores in second.parts.items()
+        ]
+    for signal, factors in ranked.factors.items():
+        parts.append(part(signal, (factors[number] - 1) * sum(each.score for each in parts)))
+    return Explanation([each for each in parts if each.score], anchors, contexts)
+
+
+def _term_parts(
+    index: Index, ranker: Ranker, ranked: Ranked, page: int, anchors: list[AnchorEvidence]
+) -> tuple[list[Part], float, float]:
+    """What each term gives in the first pass; the consensus of them all; and their coverage."""
+    scoring, model = ranked.scoring, ranked.scoring.model
     postings = ranked.postings.where((ranked.postings.page == page).nonzero()[0])
-    parts = _term_parts(index, ranker, page, postings, scoring) if len(postings.page) else []
-    cited = 0.0
-    if (second_pass := ranked.second_pass) and number < len(second_pass.columns):
-        column = second_pass.columns[number]
-        parts += map(Part, SIGNALS, second_pass.sections.signals[:, column].tolist())
-        cited = float(second_pass.cited[column])
-    links = f"trust {index.ranks.trust[page]:.2g}, PageRank {index.ranks.pagerank[page]:.2g}"
-    parts.append(Part("links", float(ranker.first_pass.link_scores(np.array([page]), scoring)[0]), links))
-    if ranked.factors is not None:
-        gain = float(ranked.factors[page] - 1) * sum(part.score for part in parts)
-        parts.append(Part("the query names its source", gain))
-    parts.append(Part("cited by other hits", cited))
-    return Explanation([part for part in parts if part.score], matching_anchors(index, ranker, ranked, page))
-
-
-def _term_parts(index: Index, ranker: Ranker, page: int, postings: Postings, scoring: Scoring) -> list[Part]:
-    pages, model = np.array([page]), scoring.model
+    if not len(postings.page):
+        return [], 0.0, 1.0
     table = ranker.first_pass.frequencies(postings, scoring)
     column = [page if table.pages is None else 0]
     text_tf, anchor_tf = table.text_tf[:, column], table.anchor_tf[:, column]
-    # Anchors are credited with what they add to the page's own text.
+    norm = model.norms(np.array([page]), scoring)
     alone, together = (
-        (model.term_scores(text_tf, tf, scoring) / model.norms(pages, scoring)).ravel().tolist()
-        for tf in (0.0, anchor_tf)
+        (model.term_scores(text_tf, tf, scoring) / norm).ravel().tolist() for tf in (0.0, anchor_tf)
     )
-    cells = postings.term * len(Field) + index.slots.field(postings.slot)
-    counts = np.bincount(cells, postings.counts, len(alone) * len(Field)).reshape(-1, len(Field))
+    counts = np.zeros((len(scoring.terms), len(Field)))
+    np.add.at(counts, (postings.term, index.slots.field(postings.slot)), postings.counts)
     parts = []
-    for term, text, both, found in zip(scoring.terms, alone, together, counts.tolist(), strict=True):
+    for number, (term, text, both) in enumerate(zip(scoring.terms, alone, together, strict=True)):
+        name = f"{Signal.TEXT.label}: {term.text}"
+        if model.formula:  # which takes the folded page as a whole
+            worked = model.worked(
+                number, counts[number], float((text_tf + anchor_tf)[number, 0]), page, scoring
+            )
+            parts.append(Part(name, both, worked, model.formula, Signal.TEXT.kind))
+            continue
+        said = next((_linked_as(each) for each in anchors if term.text[:4] in each.text.lower()), "")
         parts += [
-            Part(f"text: {term.text}", text, _counts(found)),
-            Part(f"anchors: {term.text}", both - text),
+            Part(name, text, _counts(counts[number]), Signal.TEXT.meaning, Signal.TEXT.kind),
+            # Anchors are credited with what they add to the page's own text.
+            Part(
+                f"{Signal.ANCHORS.label}: {term.text}",
+                both - text,
+                said,
+                Signal.ANCHORS.meaning,
+                Signal.ANCHORS.kind,
+            ),
         ]
-    return [*parts, Part("anchor consensus", float(model.consensus(anchor_tf, scoring)[1].sum()))]
+    consensus = model.consensus(anchor_tf, scoring)[1].sum()
+    return parts, float(consensus), float(model.coverage(text_tf, anchor_tf, scoring)[0])
 
 
-def _counts(counts: Sequence[float]) -> str:
+def _counts(counts: Array) -> str:
     own = (field for field in Field if field not in (Field.ANCHOR, Field.FRAGMENT))
     return ", ".join(f"{counts[field]:.0f} in {field.name.lower()}" for field in own if counts[field])
 
 
-def matching_anchors(index: Index, ranker: Ranker, ranked: Ranked, page: int) -> list[AnchorEvidence]:
-    """The page's anchors that have the most of the query, and of those the best attested."""
-    postings, scoring = ranked.postings, ranked.scoring
-    postings = postings.where((postings.page == page).nonzero()[0])
-    postings = postings.where(postings.votes.nonzero()[0])
-    if not scoring.anchors or not len(postings.page):
-        return []
-    units, which = np.unique(
-        holders(index.units.starts, ranker.reader.positions(postings)), return_inverse=True
-    )
-    has = np.zeros((len(units), len(scoring.terms)))
-    has[which, postings.term.repeat(postings.counts.astype(np.int64))] = 1
-    order = np.lexsort((-index.units.votes[units].astype(np.int64), -has.dot(scoring.shares)))
-    return [
-        AnchorEvidence(
-            text, fragment, votes, len(sources), [index.ids[source] for source in sources[:_SOURCES_NAMED]]
-        )
-        for text, fragment, votes, sources in index.anchors(page, units[order[:_ANCHORS_NAMED]].tolist())
-    ]
+def _linked_as(anchor: AnchorEvidence) -> str:
+    pages = counted(anchor.source_count, "page") if anchor.source_count else "an unlisted page"
+    return f"{pages} {'link' if anchor.source_count > 1 else 'links'} to it as {anchor.text}"

@@ -13,6 +13,7 @@ from indexer.format.fields import VOTES
 from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.scoring.model import Scoring
+from search.weights import PRIOR_HALF
 
 _SPARSE = 8  # with this many times more cells than postings, give columns to the matching pages only
 _VOTES = VOTES.astype(np.float32)
@@ -24,6 +25,12 @@ class Frequencies(NamedTuple):
     pages: Array | None  # of the columns, in order; None if every page has one
     text_tf: Array
     anchor_tf: Array
+
+
+class Matches(NamedTuple):
+    pages: Array  # in order
+    scores: Array
+    coverage: Array  # see `Model.coverage`
 
 
 class FirstPass:
@@ -38,7 +45,7 @@ class FirstPass:
         cell = postings.spread([span.term * width for span in postings.spans], np.int64)
         cell += column
         text_tf, anchor_tf = np.zeros((2, len(scoring.terms), width), np.float32)
-        occurrence, vote = scoring.model.occurrence_weights(postings, scoring.weights)
+        occurrence, vote = scoring.model.occurrence_weights(postings, scoring)
         np.add.at(text_tf.ravel(), cell, occurrence * postings.counts.astype(np.float32))
         if scoring.anchors:
             voted = (postings.votes > 0).nonzero()[0]
@@ -47,10 +54,7 @@ class FirstPass:
             np.maximum.at(anchor_tf.ravel(), cell.take(voted), votes)
         return Frequencies(pages, text_tf, anchor_tf)
 
-    def scores(
-        self, table: Frequencies, scoring: Scoring, allowed: Array | None = None
-    ) -> tuple[Array, Array]:
-        """The pages that match, in order, and their scores."""
+    def scores(self, table: Frequencies, scoring: Scoring, allowed: Array | None = None) -> Matches:
         by_term = scoring.model.term_scores(table.text_tf, table.anchor_tf, scoring)
         text = reduce(np.add, by_term, np.zeros(table.text_tf.shape[1], np.float32))
         if scoring.anchors:
@@ -61,14 +65,14 @@ class FirstPass:
             matches &= allowed if table.pages is None else allowed.take(table.pages)
         columns = matches.nonzero()[0]
         pages = columns if table.pages is None else table.pages.take(columns)
-        return pages, text.take(columns) / scoring.model.norms(pages, scoring) + self.link_scores(
-            pages, scoring
-        )
+        scores = text.take(columns) / scoring.model.norms(pages, scoring) + self.link_scores(pages, scoring)
+        coverage = scoring.model.coverage(table.text_tf, table.anchor_tf, scoring).take(columns)
+        return Matches(pages, scores * coverage, coverage)
 
     def link_scores(self, pages: Array, scoring: Scoring) -> Array:
         prior: Array = self._prior.take(pages)
-        return prior / (prior + scoring.weights.link_standing) * link_bound(scoring)
+        return prior / (prior + PRIOR_HALF) * link_bound(scoring)
 
 
 def link_bound(scoring: Scoring) -> float:
-    return scoring.model.link_weight(scoring.weights) if scoring.pagerank else 0.0
+    return scoring.model.link_weight(scoring) if scoring.pagerank else 0.0

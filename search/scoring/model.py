@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from crawler.base.arrays import Array
+from indexer.format.fields import Field
 from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.query.terms import Term
@@ -16,34 +17,58 @@ class Scoring(NamedTuple):
     model: "Model"
     terms: list[Term]
     shares: Array  # each term's part in the query
+    typed_shares: Array  # the same among the terms that were typed, with 0 for those that are implied
+    question: float  # from 0 for a name towards 1 for a long question
     weights: Weights
     anchors: bool
     pagerank: bool
+
+    @property
+    def heeds_reach(self) -> bool:
+        """Whether pages that trust does not reach are held back."""
+        return self.pagerank and self.model.has_second_pass
 
 
 class Model(ABC):
     """How counts become a page's first-pass score, in one index. Arrays are in single precision."""
 
     has_second_pass: ClassVar[bool] = False
+    formula: ClassVar[str] = ""  # of one term's score, if a reader can work it by hand
 
     def __init__(self, index: Index) -> None:
         self._index = index
 
+    def terms(self, terms: list[Term]) -> list[Term]:
+        """Those of a query's terms that this model scores."""
+        return terms
+
+    def counted_fields(self, anchors: bool) -> Array:
+        """A flag for each field that makes a page count towards a term's df."""
+        return np.asarray((np.arange(len(Field)) != Field.ANCHOR) | anchors)
+
     @abstractmethod
-    def shares(self, terms: list[Term], weights: Weights) -> Array:
+    def shares(self, terms: list[Term], weights: Weights, question: float) -> Array:
         """The query's own vector."""
 
     @abstractmethod
-    def occurrence_weights(self, postings: Postings, weights: Weights) -> tuple[Array, Array]:
+    def occurrence_weights(self, postings: Postings, scoring: Scoring) -> tuple[Array, Array]:
         """For each posting, what one occurrence in the page's own text counts for, and what a vote does."""
 
     @abstractmethod
     def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
         """From frequencies by term and page to scores."""
 
-    @abstractmethod
-    def link_weight(self, weights: Weights) -> float:
+    def link_weight(self, scoring: Scoring) -> float:
         """The most that the link prior can add."""
+        return 0.0
+
+    def worked(self, number: int, counts: Array, tf: float, page: int, scoring: Scoring) -> str:
+        """The figures that go into `formula` for one term, which has these counts by field on the page."""
+        return ""
+
+    def coverage(self, text_tf: Array, anchor_tf: Array, scoring: Scoring) -> Array:
+        """The share of its score that each column keeps, given which of the terms it has."""
+        return np.ones(text_tf.shape[1], np.float32)
 
     def norms(self, pages: Array, scoring: Scoring) -> Array | float:
         """What the sum of each page's term scores is divided by."""

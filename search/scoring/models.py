@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from crawler.base.errors import InlinkError
+from search.scoring.bm25 import BM25
 from search.scoring.bm25f import BM25F
 from search.scoring.model import Model
 from search.scoring.tfidf import TfIdf
 from search.weights import WeightChanges, Weights, checked_weights
 
-MODELS: dict[str, type[Model]] = {"bm25f": BM25F, "tfidf": TfIdf}
+MODELS: dict[str, type[Model]] = {"bm25f": BM25F, "bm25": BM25, "tfidf": TfIdf}
 DEFAULT_MODEL = "bm25f"
 
 

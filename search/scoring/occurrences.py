@@ -15,45 +15,82 @@ MAX_POSITIONS = 256  # of one word in one field of a page
 
 
 class Occurrences(NamedTuple):
-    """Every position of every term, in order."""
+    """Every position of every term, in order, and the sections that they count for."""
 
     position: Array
     term: Array
     field: Array
     weight: Array  # of the word as a form of its term
     unit: Array  # the section or anchor that it stands in
+    depth: Array  # how many positions into that unit
     section: Array  # that it counts for, as a place in `sections`
-    sections: Array  # the units that are counted for, in order
+    page: Array  # as a place among the pages that were asked about
+    sections: Array  # units, in order
+    section_page: Array
 
 
-class OccurrenceFinder:
-    def __init__(self, index: Index, reader: PostingReader) -> None:
-        self._reader, self._slots = reader, index.slots
-        self._starts, self._back = index.units.starts, index.units.back
+def find_occurrences(
+    index: Index, reader: PostingReader, pages: Array, postings: Postings, scoring: Scoring
+) -> Occurrences:
+    """`pages` are in order, and `postings` include all of theirs."""
+    postings = postings.of_pages(reader.flags(pages))
+    term, field = postings.term, index.slots.field(postings.slot)
+    limits = np.full((len(scoring.terms), len(Field)), MAX_POSITIONS)
+    for number, each in enumerate(scoring.terms):
+        if each.role is Role.STOP:  # it matters in names only, and elsewhere would be most of the work
+            limits[number, FIRST_PROSE_FIELD:] = 0
+    if not scoring.anchors:
+        limits[:, Field.ANCHOR] = 0
+    counts = np.minimum(postings.counts, limits[term, field])
 
-    def find(self, postings: Postings, scoring: Scoring) -> Occurrences:
-        term, field = postings.term, self._slots.field(postings.slot)
-        limits = np.full((len(scoring.terms), len(Field)), MAX_POSITIONS)
-        for number, each in enumerate(scoring.terms):
-            if each.role is Role.STOP:  # it matters in names only, and elsewhere would be most of the work
-                limits[number, FIRST_PROSE_FIELD:] = 0
-        if not scoring.anchors:
-            limits[:, Field.ANCHOR] = 0
-        counts = np.minimum(postings.counts, limits[term, field])
+    # Each position carries its posting's number through the sort.
+    shift = len(counts).bit_length()
+    position = reader.positions(postings, counts) << shift
+    position |= np.arange(len(counts)).repeat(counts)
+    position.sort()
+    posting = position & ((1 << shift) - 1)
+    position >>= shift
 
-        # Each position carries its posting's number through the sort.
-        shift = len(counts).bit_length()
-        position = self._reader.positions(postings, counts) << shift
-        position |= np.arange(len(counts)).repeat(counts)
-        position.sort()
-        posting = position & ((1 << shift) - 1)
-        position >>= shift
+    unit = holders(index.units.starts, position)
+    first = changes(unit)
+    units = unit.compress(first)
+    credited = units - index.units.back.take(units)
+    sections = distinct(credited)
+    section = sections.searchsorted(credited).take(first.cumsum() - 1)
+    section_page = holders(index.units.page_units.take(pages), sections)
+    return Occurrences(
+        position,
+        term.take(posting),
+        field.take(posting),
+        postings.weight.astype(np.float64).take(posting),
+        unit,
+        position - index.units.starts.take(unit),
+        section,
+        section_page.take(section),
+        sections,
+        section_page,
+    )
 
-        unit = holders(self._starts, position)
-        first = changes(unit)
-        units = unit.compress(first)
-        credited = units - self._back.take(units)
-        sections = distinct(credited)
-        section = sections.searchsorted(credited).take(first.cumsum() - 1)
-        weight = postings.weight.astype(np.float64).take(posting)
-        return Occurrences(position, term.take(posting), field.take(posting), weight, unit, section, sections)
+
+def tally(group: Array, groups: int, term: Array, amount: Array, scoring: Scoring) -> Array:
+    """Weighted term frequencies, with a row for each group of occurrences."""
+    terms = len(scoring.terms)
+    return np.bincount(group * terms + term, amount, groups * terms).reshape(groups, terms)
+
+
+def saturated(tf: Array, half: float, scoring: Scoring) -> Array:
+    """Σ share × tf / (tf + half) for each row: from 0 to 1."""
+    return np.asarray((tf / (tf + half)).dot(scoring.shares))
+
+
+def highest(group: Array, groups: int, values: Array) -> Array:
+    """Each group's highest value, or 0."""
+    most = np.zeros(groups)
+    np.maximum.at(most, group, values)
+    return most
+
+
+def first_highest(group: Array, groups: int, values: Array) -> Array:
+    """The place of each group's highest value; of the first, where several in a row are equal."""
+    places: Array = (values == highest(group, groups, values).take(group)).nonzero()[0]
+    return places[changes(group[places])]

@@ -8,8 +8,7 @@ from indexer.read.index import Index
 from search.query.parser import Clause
 from search.query.sources import SourceNames
 from search.query.terms import Role, Term
-
-_PREFERRED = 3.0  # times its score
+from search.weights import NAMED_SOURCE
 
 
 class SourcePreference:
@@ -26,7 +25,7 @@ class SourcePreference:
     def factors(self, naming: dict[str, list[int]]) -> Array | None:
         """What each page's score is multiplied by, or None if no source is named."""
         sources = [source for named in naming.values() for source in named]
-        return np.where(self._names.pages_of(sources), _PREFERRED, 1.0) if sources else None
+        return np.where(self._names.pages_of(sources), NAMED_SOURCE, 1.0) if sources else None
 
 
 def demoted(terms: list[Term], naming: dict[str, list[int]], weight: float) -> list[Term]:

@@ -5,28 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, best
+from crawler.base.arrays import Array, best, distinct
 from indexer.read.index import Index
 from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader, Postings
 from search.query.matching import Matcher
 from search.query.parser import Clause
-from search.query.terms import Term, query_terms
-from search.scoring.citations import Citations
+from search.query.terms import Term, query_terms, questionness
 from search.scoring.first_pass import FirstPass
-from search.scoring.model import Scoring
+from search.scoring.model import Model, Scoring
 from search.scoring.models import MODELS, Ranking
+from search.scoring.occurrences import find_occurrences
 from search.scoring.preference import SourcePreference, demoted
-from search.scoring.sections import BestSections, SectionScorer
+from search.scoring.reach import Reach
+from search.scoring.second_pass import SecondPass, second_pass
+from search.scoring.sections import BestSections, best_sections
+from search.scoring.signals import Signal
 from search.scoring.skipping import Skipper
-
-RERANKED = 30  # pages. Fixed, so that a page's score does not depend on how many hits are asked for
-
-
-class SecondPass(NamedTuple):
-    sections: BestSections
-    cited: Array
-    columns: list[int]  # of the best pages in both of those
+from search.weights import RERANKED
 
 
 class Ranked(NamedTuple):
@@ -38,83 +34,94 @@ class Ranked(NamedTuple):
     is_estimate: bool
     scoring: Scoring
     postings: Postings  # all that these pages have, and perhaps others'
+    scale: float  # of the first pass's scores
     second_pass: SecondPass | None
-    factors: Array | None  # of each page's score, if the query names a source
+    factors: dict[Signal, Array]  # that each page's sum was then multiplied by
 
 
 class Ranker:
     def __init__(self, index: Index) -> None:
+        self._index, self._models = index, {name: model(index) for name, model in MODELS.items()}
         self.lexicon, self.reader = Lexicon(index), PostingReader(index)
-        self.first_pass, self.sections = FirstPass(index), SectionScorer(index, self.reader)
-        self.matcher, self._citations = Matcher(index, self.lexicon, self.reader), Citations(index)
-        self._size, self._models = index.size, {name: model(index) for name, model in MODELS.items()}
+        self.matcher, self.preference = Matcher(index, self.lexicon, self.reader), SourcePreference(index)
+        self.first_pass, self._reach = FirstPass(index), Reach(index)
         self._skipper = Skipper(index, self.reader, self.first_pass)
-        self.preference = SourcePreference(index)
 
     def rank(self, clauses: list[Clause], ranking: Ranking, count: int) -> Ranked:
-        allowed = self.matcher.allowed(clauses, ranking.anchors)
-        naming = self.preference.naming(clauses)
-        factors, model = self.preference.factors(naming), self._models[ranking.model]
-        terms = demoted(self._terms(clauses, ranking), naming, ranking.weights.stop_word)
-        shares = model.shares(terms, ranking.weights) if terms else np.zeros(0)
-        scoring = Scoring(model, terms, shares, ranking.weights, ranking.anchors, ranking.pagerank)
+        allowed, naming = self.matcher.allowed(clauses, ranking.anchors), self.preference.naming(clauses)
+        scoring, preferred = self._scoring(clauses, naming, ranking), self.preference.factors(naming)
         spans = self.reader.spans([term.forms for term in scoring.terms])
         wanted = max(count, RERANKED)
-        may_skip = allowed is None and factors is None
+        may_skip = allowed is None and preferred is None
         contenders = self._skipper.contenders(spans, scoring, wanted) if may_skip else None
         postings = contenders or self.reader.fetch(spans)
         if allowed is not None and not any(clause.words and not clause.excludes for clause in clauses):
             pages = allowed.nonzero()[0]  # a query of filters alone
-            scores = self.first_pass.link_scores(pages, scoring)
+            scores, coverage = self.first_pass.link_scores(pages, scoring), np.ones(len(pages))
         else:
-            pages, scores = self.first_pass.scores(
-                self.first_pass.frequencies(postings, scoring), scoring, allowed
-            )
-        if factors is not None:
-            scores = scores * factors.take(pages)
+            table = self.first_pass.frequencies(postings, scoring)
+            pages, scores, coverage = self.first_pass.scores(table, scoring, allowed)
         total = self._estimate(scoring.terms) if contenders else len(pages)
 
-        places = best(scores, wanted)
-        pages, scores, second_pass = pages.take(places), scores.take(places).astype(np.float64), None
-        if scoring.terms and model.has_second_pass and len(pages):
-            second_pass = self._rerank(pages[:RERANKED], scores[:RERANKED], postings, scoring, factors)
-        return Ranked(
-            pages[:count].tolist(),
-            scores[:count].tolist(),
-            total,
-            bool(contenders),
-            scoring,
-            postings,
-            second_pass,
-            factors,
+        promise = scores if preferred is None else scores * preferred.take(pages)
+        leaders = self._reach.leaders(pages, promise, wanted, scoring)
+        kept = distinct(np.concatenate(leaders))
+        pages, scores = pages.take(kept), scores.take(kept).astype(np.float64)
+        factors = {} if preferred is None else {Signal.SOURCE: preferred.take(pages)}
+        scale, second = 1.0, None
+        if scoring.terms and scoring.model.has_second_pass and len(pages):
+            chosen = kept.searchsorted(distinct(np.concatenate([each[:RERANKED] for each in leaders])))
+            scale = 1 / float(scores.max())
+            scores *= scale
+            second = second_pass(
+                self._index,
+                self.reader,
+                pages.take(chosen),
+                scores.take(chosen),
+                coverage.take(kept[chosen]),
+                postings,
+                scoring,
+            )
+            scores[chosen] = second.scores
+        for factor in factors.values():
+            scores *= factor
+        if second and len(leaders) > 1:
+            factors[Signal.UNREACHED] = self._reach.factors(pages, scores, second, scoring)
+            scores *= factors[Signal.UNREACHED]
+        scores = scores.round(12)  # so that equal pages tie, in whatever order their sums were made
+        order = best(scores, count)
+        factors = {signal: factor.take(order) for signal, factor in factors.items()}
+        ranked = pages.take(order).tolist(), scores.take(order).tolist()
+        return Ranked(*ranked, total, bool(contenders), scoring, postings, scale, second, factors)
+
+    def sections(self, ranked: Ranked, pages: list[int]) -> tuple[BestSections, list[int]]:
+        """The best sections of these pages, and perhaps others'; and where each page is among them."""
+        if (second := ranked.second_pass) and set(pages).issubset(second.pages.tolist()):
+            return second.sections, second.pages.searchsorted(pages).tolist()
+        ordered = np.sort(pages)
+        found = find_occurrences(self._index, self.reader, ordered, ranked.postings, ranked.scoring)
+        return best_sections(self._index.units, ordered, found, ranked.scoring), ordered.searchsorted(
+            pages
+        ).tolist()
+
+    def _scoring(self, clauses: list[Clause], naming: dict[str, list[int]], ranking: Ranking) -> Scoring:
+        model, weights, anchors = self._models[ranking.model], ranking.weights, ranking.anchors
+        terms = model.terms(query_terms(self.lexicon, clauses, weights, anchors))
+        terms = [term if term.pages else self._counted(term, model, anchors) for term in terms]
+        terms = demoted([term for term in terms if term.pages], naming, weights.stop_word)
+        question = questionness([clause for clause in clauses if clause.text not in naming], weights)
+        shares = model.shares(terms, weights, question) if terms else np.zeros(0)
+        typed = shares * [term.is_typed for term in terms]
+        return Scoring(
+            model, terms, shares, typed / (typed.sum() or 1), question, weights, anchors, ranking.pagerank
         )
 
-    def _rerank(
-        self, pages: Array, scores: Array, postings: Postings, scoring: Scoring, factors: Array | None
-    ) -> SecondPass:
-        """Reorder these pages in place. The second pass only adds, so they stay ahead of the others."""
-        by_page = pages.argsort()
-        ordered = pages.take(by_page)
-        sections = self.sections.best(ordered, postings, scoring)
-        gains = np.add.reduce(sections.signals)
-        raised = scores.take(by_page) + (gains if factors is None else gains * factors.take(ordered))
-        cited = self._citations.scores(ordered, raised, scoring)
-        raised = (raised + cited).round(12)  # so that equal pages tie, in whatever order their sums were made
-        order = best(raised, len(raised))
-        pages[:], scores[:] = ordered.take(order), raised.take(order)
-        return SecondPass(sections, cited, order.tolist())
-
-    def _terms(self, clauses: list[Clause], ranking: Ranking) -> list[Term]:
-        terms = query_terms(self.lexicon, clauses, ranking.weights, ranking.anchors)
-        counted = (term if term.pages else self._counted(term, ranking.anchors) for term in terms)
-        return [term for term in counted if term.pages]
-
-    def _counted(self, term: Term, anchors: bool) -> Term:
+    def _counted(self, term: Term, model: Model, anchors: bool) -> Term:
         postings = self.reader.fetch(self.reader.spans([term.forms]))
-        pages = postings.page if anchors else postings.page[postings.votes == 0]
+        pages = postings.page[model.counted_fields(anchors).take(self._index.slots.field(postings.slot))]
         return term._replace(pages=int(np.count_nonzero(self.reader.flags(pages))))
 
     def _estimate(self, terms: list[Term]) -> int:
         """How many pages would match if words fell on pages independently."""
-        size = self._size
+        size = self._index.size
         return round(size * (1 - math.prod(1 - term.pages / size for term in terms)))

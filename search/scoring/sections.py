@@ -1,16 +1,18 @@
-"""The second pass: each page's best section, what that adds to its score, and where to quote it."""
+"""Each page's best section: what that adds to its score, and where to quote it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, holders
+from crawler.base.arrays import Array
+from indexer.format.documents import Units
 from indexer.format.fields import FIRST_PROSE_FIELD, Field
-from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings
 from search.scoring.model import Scoring
-from search.scoring.occurrences import OccurrenceFinder, Occurrences
-from search.scoring.signals import Signals
+from search.scoring.names import name_likeness
+from search.scoring.occurrences import Occurrences, first_highest, highest
+from search.scoring.passages import passage_scores, proximity_scores, section_scores
+from search.scoring.signals import Signal
 
 # A snippet shows a match in the body if it can, else a section's opening, else a match in a menu.
 _PREFERENCE = np.array(
@@ -21,57 +23,55 @@ _PREFERENCE = np.array(
 class BestSections(NamedTuple):
     """For each page that was asked about, in the order of the pages."""
 
-    signals: Array  # by signal and page
+    parts: dict[Signal, Array]
+    # The best that the page has in any section.
+    name: Array
+    link_name: Array
+    passage: Array
     unit: list[int]
     focus: list[int]  # the position that its snippet should show; -1 for the section's opening
     matches: Array  # every position of a query term, in order
     widths: Array  # how many positions each of those covers
 
 
-class SectionScorer:
-    def __init__(self, index: Index, reader: PostingReader) -> None:
-        self._reader, self._page_units = reader, index.units.page_units
-        self._finder, self._signals = OccurrenceFinder(index, reader), Signals(index)
-
-    def best(self, pages: Array, postings: Postings, scoring: Scoring) -> BestSections:
-        """`pages` are in order, and `postings` include all of theirs."""
-        units = self._page_units.take(pages).astype(np.int64)
-        if not scoring.terms:
-            return BestSections(
-                np.zeros((0, len(pages))), units.tolist(), [-1] * len(pages), pages[:0], pages[:0]
-            )
-        found = self._finder.find(postings.of_pages(self._reader.flags(pages)), scoring)
-        page = holders(units, found.sections)
-        signals, closeness = self._signals.of_sections(found, units.take(page) == found.sections, scoring)
-
-        winners = _first_highest(page, np.add.reduce(signals)[:-1], len(pages))
-        best = np.full(len(pages), len(found.sections))
-        best[page.take(winners)] = winners
-        units[page.take(winners)] = found.sections.take(winners)
-
-        focus = _focus(found, scoring.shares.take(found.term) + closeness)
-        widths = np.array([term.width for term in scoring.terms])
-        return BestSections(
-            signals.take(best, axis=1),
-            units.tolist(),
-            focus.take(best).tolist(),
-            found.position,
-            widths.take(found.term),
-        )
+def best_sections(units: Units, pages: Array, found: Occurrences, scoring: Scoring) -> BestSections:
+    weights, question = scoring.weights, scoring.question
+    name, link_name = name_likeness(units, found, scoring)
+    proximity, closeness = proximity_scores(found, scoring)
+    passage = passage_scores(found, len(pages), scoring)
+    parts = {
+        Signal.NAME: name * weights.whole_name,
+        Signal.LINK_NAME: link_name * weights.whole_anchor,
+        Signal.SECTION: section_scores(found, scoring) * (weights.section * (1 - question)),
+        Signal.PASSAGE: passage * (weights.passage * question / (passage.max(initial=0) or 1)),
+        Signal.PROXIMITY: proximity * weights.proximity,
+    }
+    by_section = np.array(list(parts.values()))
+    winners = first_highest(found.section_page, len(pages), np.add.reduce(by_section))
+    won = found.section_page.take(winners)  # a page may have none: a filter alone may have let it in
+    by_page = np.zeros((len(parts), len(pages)))
+    by_page[:, won] = by_section.take(winners, axis=1)
+    unit, focus = units.page_units.take(pages).astype(np.int64), np.full(len(pages), -1)
+    unit[won] = found.sections.take(winners)
+    focus[won] = _focus(found, scoring.shares.take(found.term) + closeness).take(winners)
+    widths = np.array([term.width for term in scoring.terms], np.int64)
+    best = partial(highest, found.section_page, len(pages))
+    return BestSections(
+        dict(zip(parts, by_page, strict=True)),
+        best(name),
+        best(link_name),
+        best(passage),
+        unit.tolist(),
+        focus.tolist(),
+        found.position,
+        widths.take(found.term),
+    )
 
 
 def _focus(found: Occurrences, worth: Array) -> Array:
     """For each section its most telling position, or -1 if that is in a name."""
-    chosen = _first_highest(found.section, _PREFERENCE.take(found.field) + worth, len(found.sections))
+    chosen = first_highest(found.section, len(found.sections), _PREFERENCE.take(found.field) + worth)
     chosen = chosen.compress(found.field.take(chosen) >= FIRST_PROSE_FIELD)
-    focus = np.full(len(found.sections) + 1, -1)
+    focus = np.full(len(found.sections), -1)
     focus[found.section.take(chosen)] = found.position.take(chosen)
     return focus
-
-
-def _first_highest(groups: Array, values: Array, count: int) -> Array:
-    """The place of each group's highest value; of the first, where several are equal."""
-    highest = np.zeros(count)
-    np.maximum.at(highest, groups, values)
-    places: Array = (values == highest.take(groups)).nonzero()[0]
-    return places[changes(groups[places])]

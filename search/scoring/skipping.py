@@ -57,7 +57,10 @@ class Skipper:
         read, floor = max(int(sizes.searchsorted(FIRST_READ)), lists.unbounded, 1), 0.0
         while read < len(sizes) and 2 * sizes[read - 1] < total:
             table = self._scorer.frequencies(self._reader.fetch(lists.spans[:read]), scoring)
-            pages, scores = self._scorer.scores(table, scoring)
+            pages, scores, _ = self._scorer.scores(table, scoring)
+            if scoring.heeds_reach:  # the best of those that trust reaches are wanted too
+                reached = self._index.ranks.prior.take(pages).nonzero()[0]
+                pages, scores = pages.take(reached), scores.take(reached)
             floor = max(floor, self._floor(spans, np.sort(pages[best(scores, 2 * count)]), scoring, count))
             needed = int(np.count_nonzero(unseen * _SLACK >= floor))
             if needed <= read:
@@ -66,7 +69,7 @@ class Skipper:
                     table.text_tf + lists.text_tf[:, read, None],
                     np.maximum(table.anchor_tf, lists.anchor_tf[:, read, None]),
                 )
-                pages, most = self._scorer.scores(hopes, scoring)
+                pages, most, _ = self._scorer.scores(hopes, scoring)
                 return self._look_up(spans, pages[most * _SLACK >= floor])
             # A little at a time, since what is read may raise the floor and spare the rest.
             read = min(needed, max(read + 1, int(sizes.searchsorted(4 * sizes[read - 1]))))
@@ -99,7 +102,7 @@ class Skipper:
 
     def _floor(self, spans: list[Span], pages: Array, scoring: Scoring, count: int) -> float:
         """A score that `count` of these pages are known to reach."""
-        _, scores = self._scorer.scores(
+        _, scores, _ = self._scorer.scores(
             self._scorer.frequencies(self._look_up(spans, pages), scoring), scoring
         )
         return float(np.sort(scores)[-count]) if len(scores) >= count else 0.0

@@ -1,10 +1,11 @@
 """The ranking formula of docs/ranking.md, written as plainly as it can be, for generated sites.
 
-It shares no code with the scorer. Only trust, which has tests of its own, is taken from the index.
+It shares no code with the scorer, and has the formula's constants as the docs give them. Only the link scores
+of pages, which have tests of their own, are taken from the index.
 """
 
 import math
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -12,6 +13,12 @@ from helpers import link, page
 
 STEMS = "oak elm fir yew fig gum oat yam pear plum".split()
 WORDS = [*STEMS, "oaks", "elms", "figs"]
+TEMPLATE = "plum yam oak and so on for the whole of the year".split()
+
+LETTERS = str.maketrans("0123456789", "ghijklmnop")
+
+Link = namedtuple("Link", "target fragment words")
+Token = namedtuple("Token", "word field section depth")  # a line's end has no word
 
 
 def stem(word):
@@ -19,229 +26,391 @@ def stem(word):
 
 
 @dataclass
+class Line:
+    words: list
+    link: Link | None = None  # after the words. Without any, the line is a listing
+    field: str = "body"
+
+
+@dataclass
 class Section:
     id: str
     heading: list
-    lines: list  # of (words, link), where a link is None or (target, fragment, words)
-
-    def body(self):
-        return [words + (to[2] if to else []) for words, to in self.lines]
+    lines: list
 
 
 @dataclass
 class Page:
     name: str
     sections: list  # the first has the title as its heading
+    top_heading: list  # its h1, if it has one
+    description: list
     anchors: dict = field(default_factory=lambda: defaultdict(set))  # (words, fragment) -> sources
 
 
 def random_site(chance, size):
+    """No page calls another by one text twice, and only the template is repeated."""
+
     def words(least, most):
         return chance.choices(WORDS, weights=range(len(WORDS), 0, -1), k=chance.randint(least, most))
 
-    def line():
-        target = chance.choice(names), chance.choice(["", "", "x", "y"]), words(1, 3)
-        return words(6, 14), target if chance.random() < 0.6 else None
+    def section(id, targets):
+        lines = [Line(words(9, 40))]
+        for _ in range(chance.randint(0, 3)):
+            to = Link(targets.pop(), chance.choice(["", "", *STEMS[:3]]), words(1, 3)) if targets else None
+            is_listed = to and chance.random() < 0.3
+            if is_listed:
+                to.words.append(f"n{chance.getrandbits(30):x}n".translate(LETTERS))
+            lines.append(Line([], to, "listing") if is_listed else Line(words(9, 40), to))
+        return Section(id, words(1, 4), lines)
 
-    names = ["index", *(f"{number:02}" for number in range(1, size))]
+    names = [
+        "index",
+        *(f"{chance.choice(STEMS)},x{number:02}x".translate(LETTERS) for number in range(1, size)),
+    ]
     site = {}
-    for name in names:
-        ids = ["", *chance.sample(["x", "y", "z"], chance.randint(0, 3))]
-        site[name] = Page(
-            name, [Section(id, words(1, 4), [line() for _ in range(chance.randint(1, 3))]) for id in ids]
-        )
+    for number, name in enumerate(names):
+        targets = chance.sample([other for other in names if other != name], 5)
+        sections = [section(id, targets) for id in ["", *chance.sample(STEMS[:4], chance.randint(0, 3))]]
+        sections[0].heading.append(f"t{number}x".translate(LETTERS))
+        sections[-1].lines.append(Line(TEMPLATE, field="template"))
+        top_heading = words(1, 3) if chance.random() < 0.5 else []
+        site[name] = Page(name, sections, top_heading, chance.sample(STEMS, chance.choice([0, 3])))
     for source in site.values():
-        for _, to in (line for section in source.sections for line in section.lines):
-            if to and to[0] != source.name:
-                site[to[0]].anchors[tuple(to[2]), to[1]].add(source.name)
+        for to in (line.link for each in source.sections for line in each.lines if line.link):
+            site[to.target].anchors[tuple(to.words), to.fragment].add(source.name)
     return site
 
 
 def files_of(site, anchor_text=True):
     """Without anchor text, each link's words stay where they are and the link beside them is empty."""
 
-    def line(words, to):
-        href, text = (f"{to[0]}.html#{to[1]}", " ".join(to[2])) if to else ("", "")
-        ending = "" if not to else link(href, text) if anchor_text else text + link(href, "")
-        return f"<p>{' '.join(words)} {ending}</p>"
+    def line(each):
+        href, text = (
+            (f"{each.link.target}.html#{each.link.fragment}", " ".join(each.link.words))
+            if each.link
+            else ("", "")
+        )
+        if not anchor_text and each.field == "listing":  # it must stay one
+            return f"<p>{link('http://elsewhere.example/', text)}{link(href, '')}</p>"
+        ending = "" if not each.link else link(href, text) if anchor_text else text + link(href, "")
+        return f"<p>{' '.join(each.words)} {ending}</p>"
 
-    def section(each):
-        heading = f"<h2 id={each.id}>{' '.join(each.heading)}</h2>" if each.id else ""
-        return heading + "".join(line(*parts) for parts in each.lines)
+    def html(each):
+        body = f"<h1>{' '.join(each.top_heading)}</h1>" if each.top_heading else ""
+        for section in each.sections:
+            body += f"<h2 id={section.id}>{' '.join(section.heading)}</h2>" if section.id else ""
+            body += "".join(map(line, section.lines))
+        head = f'<meta name="description" content="{" ".join(each.description)}">' if each.description else ""
+        return page(" ".join(each.sections[0].heading), body, head)
 
-    return {
-        f"{each.name}.html": page(" ".join(each.sections[0].heading), "".join(map(section, each.sections)))
-        for each in site.values()
-    }
+    return {f"{each.name}.html": html(each) for each in site.values()}
+
+
+def laid_out(page):
+    """The page's tokens, and where each link's text first stands in its line."""
+    tokens, links, start = [], [], 0
+
+    def write(words, field, section):
+        depth = len(tokens) - start
+        tokens.extend(Token(word, field, section, depth + n) for n, word in enumerate([*words, None]))
+
+    def begin(address, heading, section, fields=("fragment", "heading")):
+        nonlocal start
+        start = len(tokens)
+        write([None, *address], fields[0], section)
+        write(heading, fields[1], section)
+
+    for section in page.sections:
+        if section.id:
+            begin([section.id], section.heading, section.id)
+        else:
+            begin(page.name.split(",") if page.name != "index" else [], section.heading, "", ("url", "title"))
+            if page.description:
+                write(page.description, "unseen", "")
+            if page.top_heading:
+                begin([], page.top_heading, "")
+        for line in section.lines:
+            words = line.words + (line.link.words if line.link else [])
+            if line.link:
+                before = " ".join(words).partition(" ".join(line.link.words))[0]
+                links.append((len(tokens) + len(before.split()), line.link.target))
+            write(words, line.field, section.id)
+    return tokens, links
 
 
 class Reference:
     def __init__(self, site, index, weights):
         self.site, self.w = site, weights
         names = [page_id.removesuffix(".html") for page_id in index.ids.all()]
-        self.voice, self.standing, self.trust = (
-            dict(zip(names, getattr(index.ranks, column).tolist(), strict=True))
-            for column in ("anchor_weight", "prior", "trust")
+        self.anchor_weight = dict(zip(names, index.ranks.anchor_weight.tolist(), strict=True))
+        self.prior = dict(zip(names, index.ranks.prior.tolist(), strict=True))
+        self.tokens, self.links = (
+            {name: laid_out(each)[part] for name, each in site.items()} for part in (0, 1)
         )
 
-    def fields(self, page):
-        return {
-            "title": page.sections[0].heading,
-            "heading": [word for section in page.sections[1:] for word in section.heading],
-            "body": [word for section in page.sections for line in section.body() for word in line],
-        }
+    def words(self, name, *fields):
+        return [token.word for token in self.tokens[name] if token.word and token.field in fields]
 
     def votes(self, sources):
-        exact = 0.5 + sum(self.voice[source] for source in sources)
+        exact = 0.5 + sum(self.anchor_weight[source] for source in sources)
         return 2 ** (round(32 * math.log2(1 + exact)) / 32) - 1
 
-    def votes_by_word(self, page):
+    def votes_by_word(self, name):
         sources = defaultdict(set)
-        for (words, _), pages in page.anchors.items():
+        for (words, _), pages in self.site[name].anchors.items():
             for word in words:
                 sources[word] |= pages
         return {word: self.votes(pages) for word, pages in sources.items()}
 
     def form(self, word, term):
-        return 1 if word == term else self.w.inflection if stem(word) == stem(term) else 0
+        return 1 if word == term else self.w.inflection if word and stem(word) == stem(term) else 0
 
-    def pages_with(self, term, anchors):
-        def words(page):
-            return [word for words in self.fields(page).values() for word in words] + list(
-                self.votes_by_word(page)
+    def df(self, term, anchors):
+        def words(name):
+            return [token.word or "" for token in self.tokens[name]] + list(
+                self.votes_by_word(name)
             ) * anchors
 
-        return [page.name for page in self.site.values() if stem(term) in map(stem, words(page))]
+        return sum(stem(term) in map(stem, words(name)) for name in self.site)
 
-    def link_score(self, name, bound):
-        return bound * self.standing[name] / (self.standing[name] + self.w.link_standing)
+    def link_prior(self, name):
+        return self.prior[name] / (self.prior[name] + 0.1)
+
+    def bm25(self, query, anchors, pagerank):
+        def bag(name):
+            linked = [word for words, _ in self.site[name].anchors for word in words] * anchors
+            return list(
+                map(stem, self.words(name, "title", "heading", "body", "listing", "template") + linked)
+            )
+
+        bags, scores = {name: bag(name) for name in self.site}, defaultdict(float)
+        mean = sum(map(len, bags.values())) / len(bags)
+        for root in map(stem, query):
+            having = {name: words for name, words in bags.items() if root in words}
+            idf = math.log(1 + (len(bags) - len(having) + 0.5) / (len(having) + 0.5))
+            for name, words in having.items():
+                tf = words.count(root)
+                scores[name] += idf * tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * len(words) / mean))
+        return scores
 
     def tfidf(self, query, anchors, pagerank):
-        def vector(page):
-            tf = defaultdict(float, {page.name: 1} if page.name != "index" else {})  # its URL
-            for name, weight in ("title", 3), ("heading", 2), ("body", 1):
-                for word in self.fields(page)[name]:
+        weights = {
+            "title": 3,
+            "heading": 2,
+            "url": 1,
+            "body": 1,
+            "listing": 0.25,
+            "unseen": 0.25,
+            "template": 0.02,
+        }
+
+        def vector(name):
+            tf = defaultdict(float)
+            for part, weight in weights.items():
+                for word in self.words(name, part):
                     tf[stem(word)] += weight
-            for root in STEMS * anchors:
+            for root in {stem(word) for word in self.votes_by_word(name)} if anchors else ():
                 tf[root] += 3 * max(
-                    [votes for word, votes in self.votes_by_word(page).items() if stem(word) == root],
-                    default=0,
+                    [v for word, v in self.votes_by_word(name).items() if stem(word) == root], default=0
                 )
-            tf.update({section.id: 0 for section in page.sections})
             return {word: 1 + math.log(count) if count > 1 else count for word, count in tf.items()}
 
-        found = {term: pages for term in query if (pages := self.pages_with(term, anchors))}
-        idf = {term: math.log((len(self.site) + 1) / len(pages)) for term, pages in found.items()}
+        idf = {term: math.log((len(self.site) + 1) / self.df(term, anchors)) for term in query}
         scores = {}
-        for name in set().union(*found.values()):
-            weights = vector(self.site[name])
-            dot = sum(weights.get(stem(term), 0) * idf[term] for term in idf)
-            cosine = dot / math.hypot(*weights.values()) / math.hypot(*idf.values())
-            scores[name] = cosine + pagerank * self.link_score(name, self.w.tfidf_link)
+        for name in self.site:
+            own = vector(name)
+            if dot := sum(own.get(stem(term), 0) * idf[term] for term in idf):
+                cosine = dot / math.hypot(*own.values()) / math.hypot(*idf.values())
+                scores[name] = cosine + pagerank * self.w.tfidf_link * self.link_prior(name)
         return scores
 
     def bm25f(self, query, anchors, pagerank):
-        found = {term: pages for term in query if (pages := self.pages_with(term, anchors))}
+        w, self.anchors = self.w, anchors
+        self.q = q = (len(query) - 1) ** 2 / ((len(query) - 1) ** 2 + w.question_words**2)
+        power = w.rarity_power * (1 - q) + q
         idf = {
-            term: math.log((len(self.site) + 1) / (len(pages) + 0.5)) ** self.w.rarity_power
-            for term, pages in found.items()
+            term: math.log((len(self.site) + 1) / (self.df(term, anchors) + 0.5)) ** power for term in query
         }
-        shares = {term: value / sum(idf.values()) for term, value in idf.items()}
-        scores = {
-            name: self.page_score(self.site[name], shares, anchors)
-            + pagerank * self.link_score(name, self.w.link)
-            for name in set().union(*found.values())
+        self.shares = {term: value / sum(idf.values()) for term, value in idf.items()}
+        kept = {name: (1 - 0.9 * (1 - q) ** 8 * self.missing(name)) ** 2 for name in self.site}
+        first = {
+            name: kept[name] * (text + pagerank * w.link * (1 - q) * self.link_prior(name))
+            for name in self.site
+            if (text := self.first_pass(name))
         }
+        scores = {name: score / max(first.values()) for name, score in first.items()}
 
-        def leaders(count):
-            return sorted(scores, key=lambda name: (-scores[name], name))[:count]
+        def leaders(names, count):
+            return sorted(names, key=lambda name: (-scores[name], name))[:count]
 
-        head = leaders(30)
+        reached = [name for name in scores if self.prior[name]]
+        head = set(leaders(scores, 40) + leaders(reached, 40) * pagerank)
+        best_passage = max(self.passage(name, each.id) for name in head for each in self.site[name].sections)
+        unnamed = {
+            name: 1 - max(self.names(name, each.id)[1] for each in self.site[name].sections) for name in head
+        }
         for name in head:
-            page = self.site[name]
-            scores[name] += max(
-                self.section_score(page, section, shares, anchors) for section in page.sections
+            section = max(self.section(name, each.id, best_passage) for each in self.site[name].sections)
+            context = max(self.context(source, name) * self.credit(source) for source in head)
+            scores[name] += kept[name] * (
+                section + w.opening * q * self.opening(name) + anchors * w.context * context * unnamed[name]
             )
-        before, citing = dict(scores), leaders(10)
-        for name in head * pagerank:
-            linking = {source for sources in self.site[name].anchors.values() for source in sources}
-            top = before[citing[0]]
-            received = sum(
-                (before[source] / top) ** 3 for source in citing if source in linking and self.trust[source]
-            )
-            scores[name] += self.w.cited * top * received / (received + 1)
+        if pagerank:
+            citing = {name: scores[name] for name in leaders(head.intersection(reached), 10)}
+            for name in head:
+                linking = {source for sources in self.site[name].anchors.values() for source in sources}
+                received = sum(
+                    (citing[source] / max(citing.values())) ** 3 * self.credit(source)
+                    for source in linking.intersection(citing)
+                )
+                scores[name] += kept[name] * unnamed[name] * w.cited * received / (received + 1)
+            self.hold_back(scores, head, reached, kept)
         return scores
 
-    def page_score(self, page, shares, anchors):
-        w, score, called = self.w, 0, {}
-        for term, share in shares.items():
-            own = 0
-            for name, words in self.fields(page).items():
-                mean = max(
-                    sum(len(self.fields(other)[name]) for other in self.site.values()) / len(self.site), 1
-                )
-                b = w.body_b if name == "body" else w.name_b
-                own += (
-                    getattr(w, name)
-                    * sum(self.form(word, term) for word in words)
-                    / (1 - b + b * max(len(words), 1) / mean)
-                )
-            called[term] = anchors * max(
-                [self.form(word, term) * votes for word, votes in self.votes_by_word(page).items()], default=0
+    def hold_back(self, scores, head, reached, kept):
+        def is_about(name):
+            if kept[name] < 0.95:
+                return False
+            ids = [each.id for each in self.site[name].sections]
+            named = max(max(self.names(name, id)) for id in ids) >= 0.25
+            is_mostly_reached = 2 * sum(map(bool, self.prior.values())) > len(self.site)
+            return named or (
+                is_mostly_reached and max(self.passage(name, id) for id in ids) >= 1 - 0.6 * self.q**0.25
             )
-            tf = own * w.text_ceiling / (own + w.text_ceiling) + w.anchor * called[term]
+
+        ceiling = min(
+            [scores[name] for name in head.intersection(reached) if is_about(name)], default=math.inf
+        )
+        top = max([scores[name] for name in head.difference(reached)], default=0)
+        for name in set(scores).difference(reached) if top >= ceiling else ():
+            scores[name] *= 0.99 * ceiling / top
+
+    def credit(self, name):
+        return self.anchor_weight[name] / (self.anchor_weight[name] + 0.02)
+
+    def first_pass(self, name):
+        w, score, called = self.w, 0, {}
+        fields = {
+            "title": w.title,
+            "heading": 1,
+            "url": w.url,
+            "body": 1,
+            "listing": w.listing,
+            "unseen": w.listing,
+            "template": 0.01,
+        }
+        for term, share in self.shares.items():
+            own = 0
+            for part, weight in fields.items():
+                words = self.words(name, part)
+                if count := sum(self.form(word, term) for word in words):
+                    own += weight * count / (1 - w.b + w.b * len(words) / self.mean_length(part))
+            votes = [self.form(word, term) * votes for word, votes in self.votes_by_word(name).items()]
+            called[term] = self.anchors * max(votes, default=0)
+            tf = own * 60 / (own + 60) + w.anchor * called[term]
             score += share * (tf / (tf + w.k1) + w.presence * tf / (tf + 0.1))
-        agreed = (min(called.values()) / w.consensus_votes) ** 4
+        agreed = (min(called.values()) / 5.5) ** 4
         return score + w.consensus * agreed / (agreed + 1)
 
-    def section_score(self, page, section, shares, anchors):
-        w, is_lead = self.w, section is page.sections[0]
-        body = [word for line in section.body() for word in line]
-        lengths = [sum(map(len, each.body())) for other in self.site.values() for each in other.sections]
-        stretch = 1 - w.section_b + w.section_b * len(body) / (sum(lengths) / len(lengths))
-        score, name = (
-            0,
-            (w.whole_title if is_lead else w.whole_heading) * self.likeness(section.heading, shares),
+    def mean_length(self, part):
+        means = vars(self).setdefault("_means", {})
+        if part not in means:
+            means[part] = max(sum(len(self.words(name, part)) for name in self.site) / len(self.site), 1)
+        return means[part]
+
+    def saturated(self, weighted_words, half=0.5):
+        total = 0
+        for term, share in self.shares.items():
+            tf = sum(weight * self.form(word, term) for word, weight in weighted_words)
+            total += share * tf / (tf + half)
+        return total
+
+    def missing(self, name):
+        words = [token.word for token in self.tokens[name] if token.field != "fragment"]
+        words += list(self.votes_by_word(name)) * self.anchors
+        return sum(
+            share for term, share in self.shares.items() if not any(self.form(word, term) for word in words)
         )
-        ids = [each.id for each in page.sections]
-        rewards = [
-            w.whole_anchor
-            * (votes := self.votes(sources))
-            / (votes + w.whole_anchor_votes)
-            * self.likeness(words, shares)
-            for (words, fragment), sources in page.anchors.items()
-            if anchors and (fragment if fragment in ids else "") == section.id
+
+    def section(self, name, id, best_passage):
+        w, own = self.w, [token for token in self.tokens[name] if token.section == id]
+        prose = {"body": 1, "listing": w.listing, "unseen": w.listing, "template": 0.01}
+        counted = [(t.word, prose[t.field] * 100 / (100 + t.depth) if t.field in prose else 3) for t in own]
+        own_name, link_name = self.names(name, id)
+        return (
+            w.whole_name * own_name
+            + w.whole_anchor * link_name
+            + w.section * (1 - self.q) * self.saturated(counted, 1.5)
+            + w.passage * self.q * self.passage(name, id) / best_passage
+            + w.proximity * self.proximity(own)
+        )
+
+    def names(self, name, id):
+        own, ids = (
+            [t for t in self.tokens[name] if t.section == id],
+            [each.id for each in self.site[name].sections],
+        )
+        names = [
+            [t.word for t in own if t.word and t.field == part] for part in ("title", "heading", "fragment")
         ]
-        near = self.closeness(
-            [word for line in [section.heading, *section.body()] for word in [*line, "\n"]], list(shares)
+        link_names = [
+            self.likeness(words) * self.votes(sources) / (self.votes(sources) + 0.5)
+            for (words, fragment), sources in self.site[name].anchors.items()
+            if self.anchors and (fragment if fragment in ids else "") == id
+        ]
+        title, heading, fragment = (self.likeness(words) if words else 0 for words in names)
+        lesser, greater = sorted([title, max(heading, fragment)])
+        return greater + lesser / 2, max(link_names, default=0)
+
+    def likeness(self, words):
+        forms = {term: max(self.form(word, term) for word in words) for term in self.shares}
+        had = sum(share for term, share in self.shares.items() if forms[term])
+        matched = sum(any(self.form(word, term) for term in self.shares) for word in words) / len(words)
+        return had**4 * sum(share * forms[term] for term, share in self.shares.items()) * matched**0.7
+
+    def passage(self, name, id):
+        own = [(place, token) for place, token in enumerate(self.tokens[name]) if token.section == id]
+        names = self.words(name, "title") + [token.word for _, token in own if token.field == "heading"]
+        passages = defaultdict(list)
+        for place, token in own:
+            if token.field in ("title", "heading", "body") and self.saturated([(token.word, 1)]):
+                passages[place - token.depth % 70] += [token.word] * (token.field == "body")
+        return max(
+            [self.saturated([(word, 1) for word in names + words]) for words in passages.values()], default=0
         )
-        for term, share in shares.items():
-            tf = w.section_heading * sum(self.form(word, term) for word in section.heading)
-            tf += w.body * sum(self.form(word, term) for word in body) / stretch
-            score += share * (
-                w.section * tf / (tf + w.section_k1)
-                + w.proximity * near[term] / (near[term] + w.proximity_k1)
-            )
-        return score + (sum if is_lead else max)([name, max(rewards, default=0)])
 
-    def likeness(self, words, shares):
-        forms = {term: max(self.form(word, term) for word in words) for term in shares}
-        had = sum(share for term, share in shares.items() if forms[term])
-        matched = sum(any(self.form(word, term) for term in shares) for word in words) / len(words)
-        weighted = sum(share * forms[term] for term, share in shares.items())
-        return had ** (self.w.query_share_power - 1) * weighted * matched**self.w.name_share_power
+    def opening(self, name):
+        tokens = enumerate(self.tokens[name])
+        return self.saturated(
+            [(t.word, math.exp(-place / 33)) for place, t in tokens if t.field in ("heading", "body")]
+        )
 
-    def closeness(self, words, terms):
-        near = dict.fromkeys(terms, 0)
+    def proximity(self, tokens):
+        terms = list(self.shares)
         matches = [
             (place, number)
-            for place, word in enumerate(words)
+            for place, token in enumerate(tokens)
             for number, term in enumerate(terms)
-            if self.form(word, term)
+            if token.field in ("title", "heading", "body") and self.form(token.word, term)
         ]
+        near = []
         for (here, first), (there, second) in pairwise(matches):
             distance = there - here + (second < first)
             if first != second and distance <= 6:
-                near[terms[first]] += 1 / distance**2
-                near[terms[second]] += 1 / distance**2
-        return near
+                near += [(terms[first], 1 / distance**2), (terms[second], 1 / distance**2)]
+        return self.saturated(near)
+
+    def context(self, source, target):
+        tokens, scores = self.tokens[source], [0]
+        listed = [place for place, _ in self.links[source] if tokens[place].field == "listing"]
+        for place in (place for place, name in self.links[source] if name == target):
+            window = range(place - 15, place + 15)
+            if place in listed:
+                window = range(place, min([place + 30, *(other for other in listed if other > place)]))
+            unit = place - tokens[place].depth
+            around = [token for n, token in enumerate(tokens) if n in window and n - token.depth == unit]
+            scores.append(
+                self.saturated([(t.word, 1) for t in around if t.field in ("heading", "body", "listing")])
+            )
+        return max(scores)

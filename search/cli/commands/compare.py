@@ -6,7 +6,7 @@ from crawler.base.errors import InlinkError
 from search.cli import commands
 from search.cli.display import show_comparison
 from search.cli.terminal import print_json
-from search.comparison import compare
+from search.comparison import CONTRASTS, compare
 from search.engine import Engine
 
 
@@ -15,6 +15,8 @@ def configure(parser: ArgumentParser) -> None:
     commands.add_index(parser)
     commands.add_json(parser)
     commands.add_limit(parser)
+    help = "what the left ranking lacks (default: anchors)"
+    parser.add_argument("--without", choices=list(CONTRASTS), default="anchors", type=str.lower, help=help)
     commands.add_no_pagerank(parser)
     commands.add_no_correct(parser)
     commands.add_model(parser)
@@ -29,6 +31,7 @@ def run(options: Namespace) -> None:
         options.query,
         options.limit,
         options.pagerank,
+        without=options.without,
         model=options.model,
         weights=weights,
         correct=options.correct,

@@ -10,11 +10,12 @@ from reference import STEMS, Reference, files_of, random_site
 import search
 from indexer.write import merge, writer
 from search.scoring import bm25f, skipping
+from search.scoring.models import MODELS
 from search.weights import checked_weights
 
 
 def random_query(chance):
-    return [root + chance.choice(["", "", "s"]) for root in chance.sample(STEMS, chance.randint(1, 3))]
+    return [root + chance.choice(["", "", "s"]) for root in chance.sample(STEMS, chance.randint(1, 5))]
 
 
 def scores(engine, words, **options):
@@ -22,21 +23,21 @@ def scores(engine, words, **options):
     return {hit.id.removesuffix(".html"): hit.score for hit in hits}
 
 
-@pytest.mark.parametrize(("seed", "size"), [(0, 8), (1, 15), (2, 25), (3, 40)])
+@pytest.mark.parametrize(("seed", "size"), [(0, 8), (1, 15), (2, 25), (3, 50)])
 def test_scores_equal_the_reference(crawl, seed, size):
     chance = random.Random(seed)
     site = random_site(chance, size)
     engine = crawl(files_of(site))
-    weights = checked_weights({"k1": 3, "body_b": 1, "anchor": 5} if seed % 2 else {})
+    weights = checked_weights({"k1": 3, "b": 1, "anchor": 5, "question_words": 2} if seed % 2 else {})
     reference = Reference(site, engine.index, weights)
-    for model, anchors, pagerank, _ in product(["bm25f", "tfidf"], [True, False], [True, False], range(3)):
+    for model, anchors, pagerank, _ in product(MODELS, [True, False], [True, False], range(2)):
         words = random_query(chance)
         found = scores(engine, words, model=model, anchors=anchors, pagerank=pagerank, weights=weights)
         assert found == pytest.approx(getattr(reference, model)(words, anchors, pagerank), rel=1e-5), words
         assert list(found.values()) == sorted(found.values(), reverse=True)
 
 
-@pytest.mark.parametrize("model", ["bm25f", "tfidf"])
+@pytest.mark.parametrize("model", MODELS)
 def test_no_anchors_equals_an_index_built_without_anchor_text(crawl, model):
     chance = random.Random(5)
     site = random_site(chance, 45)
@@ -104,7 +105,7 @@ def test_an_explanation_adds_up_and_names_the_anchors_with_their_sources(crawl):
     engine = crawl(files | {"t.html": page("Times", "<h2 id=noon>Noon</h2>One ferry leaves.")})
     hit = engine.search("ferry", explain=True).hits[0]
     parts = {part.name: part.score for part in hit.explanation.parts}
-    assert {"text: ferry", "anchors: ferry", "whole anchor", "section", "links"} <= set(parts)
+    assert {"text: ferry", "anchors: ferry", "link name", "section", "links"} <= set(parts)
     assert sum(parts.values()) == pytest.approx(hit.score, rel=1e-6)
     assert [(anchor.text, anchor.fragment, anchor.sources) for anchor in hit.explanation.anchors] == [
         ("night ferry", "noon", ["a.html"])
@@ -171,7 +172,7 @@ def test_a_weight_that_makes_no_sense_is_refused(crawl):
     for weights in (
         {"nothing": 1},
         {"title": -1},
-        {"body_b": 2},
+        {"b": 2},
         {"k1": 0},
         {"link": float("nan")},
         {"title": 1e300},

@@ -1,0 +1,156 @@
+"""Fits the ranking's weights to judged sites, scores each site while it is left out, and ablates each signal.
+
+    python -m benchmarks.fit [FOLDER]
+
+The ranker is a black box here. Each round nudges every weight, notes how each candidate's score moves, and
+solves for the best weights of that linear picture under a listwise softmax loss: Gauss-Newton, on the
+logarithms of the weights. A site's own weights are one more such step, from the last picture, on the other
+sites' queries alone. Every figure that is printed comes from real searches.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from benchmarks.judged import SHORT_SETS, JudgedSite, Scores, judged_sites, means_table, sets_table
+from crawler.base.arrays import Array, offsets
+from search.scoring.models import DEFAULT_MODEL, ranking_for
+from search.weights import DEFAULT_WEIGHTS, Weights
+
+# Round figures that the fit starts from, and is drawn back to. The other weights keep their defaults.
+START = {
+    "title": 12, "anchor": 2, "k1": 20, "presence": 0.2, "rarity_power": 0.4, "question_words": 5,
+    "link": 0.1, "whole_name": 0.6, "whole_anchor": 1.5, "section": 1.3, "passage": 1, "proximity": 0.5,
+    "opening": 3, "context": 1, "cited": 0.4,
+}  # fmt: skip
+SIGNALS = [name for name in START if name not in ("k1", "rarity_power", "question_words")]
+
+_GROUP_WEIGHTS = {"names": 1.0, "topic": 0.6, "typo": 0.1, "questions": 2.0}
+_ROUNDS = 3
+_NUDGE = 0.01
+_SHARPNESS = 6.0  # of the softmax, to start with
+_PULL = 0.02  # towards the start
+_STRIDE = 0.7  # as far as a linear picture is believed
+_TEMPER = 0.3  # the loss is (1 - p ^ this) / this: near to -ln p, but a hopeless query cannot outshout others
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The candidates of every query that has a right answer among them, one query after another."""
+
+    bounds: Array
+    is_relevant: Array
+    scores: Array
+    slopes: Array  # by candidate and weight: d score / d ln weight
+    site: Array  # of each query
+    importance: Array
+
+
+class Fit:
+    def __init__(self, sites: list[JudgedSite], start: dict[str, float]) -> None:
+        self._sites, self._names, self._start = sites, list(start), np.array(list(start.values()))
+        self._shift = np.zeros(len(start) + 1)  # ln(weight / start), and last that of the sharpness
+        for number in range(_ROUNDS + 1):
+            print(f"round {number + 1} of {_ROUNDS + 1}", file=sys.stderr)
+            self._picture = self._look()
+            if number < _ROUNDS:
+                self._shift = self._solve()
+        self.weights = self._weights(self._shift)
+
+    def left_out(self, without: Collection[str] = (), **options: object) -> Scores:
+        """Each site's scores under weights that are fitted to the others, with some held at 0."""
+        scores: Scores = {}
+        for number, site in enumerate(self._sites):
+            weights = self._weights(self._solve(number, without))._replace(**dict.fromkeys(without, 0.0))
+            scores |= site.own_scores(weights=weights, **options)
+        return scores
+
+    def _weights(self, shift: Array) -> Weights:
+        values = (self._start * np.exp(shift[:-1])).tolist()
+        return DEFAULT_WEIGHTS._replace(**dict(zip(self._names, values, strict=True)))
+
+    def _look(self) -> Picture:
+        nudges = np.vstack([np.zeros(len(self._shift)), _NUDGE * np.eye(len(self._shift))[:-1]])
+        variants = [self._weights(self._shift + nudge) for nudge in nudges]
+        sizes = Counter(_group(name) for site in self._sites for name in site.sets)
+        rows = []
+        for number, site in enumerate(self._sites):
+            for name, queries in site.sets.items():
+                importance = _GROUP_WEIGHTS[_group(name)] / sizes[_group(name)] / len(queries)
+                candidates = [_candidates(site, [query.text for query in queries], each) for each in variants]
+                for query, here, *nudged in zip(queries, *candidates, strict=True):
+                    if not query.relevant.isdisjoint(here):
+                        moved = [
+                            [each.get(page, score) - score for each in nudged] for page, score in here.items()
+                        ]
+                        relevant = [page in query.relevant for page in here]
+                        rows.append((relevant, list(here.values()), moved, number, importance))
+        relevant, scores, moved, site_numbers, importances = zip(*rows, strict=True)
+        return Picture(
+            offsets(list(map(len, scores))),
+            np.concatenate(relevant),
+            np.concatenate(scores),
+            np.concatenate(moved) / _NUDGE,
+            np.array(site_numbers),
+            np.array(importances),
+        )
+
+    def _solve(self, left_out: int | None = None, without: Collection[str] = ()) -> Array:
+        picture, sharpness = self._picture, _SHARPNESS * np.exp(self._shift[-1])
+        dropped = np.array([*(name in without for name in self._names), False])
+        slopes = sharpness * np.column_stack([picture.slopes, picture.scores])
+        scores = sharpness * picture.scores - slopes @ dropped  # a signal's slope is all that it gives
+        importance = picture.importance * (picture.site != left_out)
+
+        def objective(step: Array) -> tuple[float, Array]:
+            loss, gradient = _loss(scores + slopes @ step, picture, importance)
+            shift = self._shift + step
+            return loss + _PULL * shift @ shift, gradient @ slopes + 2 * _PULL * shift
+
+        limits = [(0, 0) if is_dropped else (-_STRIDE, _STRIDE) for is_dropped in dropped]
+        return self._shift + minimize(objective, np.zeros(len(limits)), jac=True, bounds=limits).x
+
+
+def _group(name: str) -> str:
+    return name if name in SHORT_SETS else "questions"
+
+
+def _candidates(site: JudgedSite, queries: Sequence[str], weights: Weights) -> Iterator[dict[int, float]]:
+    """For each query, the pages that get a second pass, with their scores."""
+    ranking = ranking_for(DEFAULT_MODEL, weights, anchors=True, pagerank=True)
+    for text in queries:
+        second = site.engine.ranker.rank(site.engine.understand(text)[0].clauses, ranking, 0).second_pass
+        yield dict(zip(second.pages.tolist(), second.scores.tolist(), strict=True)) if second else {}
+
+
+def _loss(scores: Array, picture: Picture, importance: Array) -> tuple[float, Array]:
+    """The loss and its gradient, where p is the softmax's chance of picking a relevant page."""
+    starts, sizes = picture.bounds[:-1], np.diff(picture.bounds)
+    odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
+    good = odds * picture.is_relevant
+    total, right = np.add.reduceat(odds, starts), np.add.reduceat(good, starts)
+    tempered = importance * (right / total) ** _TEMPER
+    gradient = odds * (tempered / total).repeat(sizes) - good * (tempered / right).repeat(sizes)
+    return float((importance - tempered).sum() / _TEMPER), gradient
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path, help="of judged sites (default: fetch some)")
+    sites = judged_sites(parser.parse_args().folder)
+    fit = Fit(sites, START)
+    print("Fitted to all sites:", ", ".join(f"{name}={getattr(fit.weights, name):.3g}" for name in START))
+    rows = {"left out": fit.left_out(), "text only": fit.left_out(anchors=False, pagerank=False)}
+    print(f"\n{sets_table(sites, rows)}\n")
+    rows |= {f"without {signal}": fit.left_out([signal]) for signal in SIGNALS}
+    print(means_table(rows, "each site left out"))
+
+
+if __name__ == "__main__":
+    main()

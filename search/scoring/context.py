@@ -1,0 +1,48 @@
+"""Link context: the words around a link describe its target."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crawler.base.arrays import Array, ranges
+from indexer.format.fields import Field
+from indexer.read.index import Index
+from search.scoring.model import Scoring
+from search.scoring.occurrences import Occurrences, saturated, tally
+from search.weights import HALF
+
+_DESCRIBES = np.array([field in (Field.HEADING, Field.BODY, Field.LISTING) for field in Field])
+
+
+class ScoredLinks(NamedTuple):
+    """The links among a few pages."""
+
+    context: Array  # a number in `Contexts`
+    target: Array  # a place among those pages
+    score: Array  # from 0 to 1
+
+
+def scored_links(
+    index: Index, pages: Array, flags: Array, credit: Array, found: Occurrences, scoring: Scoring
+) -> ScoredLinks:
+    """How much of the query stands around each link, times the `credit` of the page that it is on.
+
+    `flags` mark the `pages` among all others.
+    """
+    contexts = index.contexts
+    firsts = contexts.page_contexts.take(pages).astype(np.int64)
+    counts = contexts.page_contexts.take(pages + 1) - firsts
+    links = ranges(firsts, counts)
+    among = flags.take(contexts.target.take(links)).nonzero()[0]
+    links = links.take(among)
+    source = np.arange(len(pages)).repeat(counts).take(among)
+    start = np.add(
+        index.positions.page_starts.take(pages).take(source), contexts.start.take(links), dtype=np.int64
+    )
+    low = found.position.searchsorted(start)
+    sizes = found.position.searchsorted(start + contexts.size.take(links)) - low
+    near = ranges(low, sizes)
+    counted = found.weight.take(near) * _DESCRIBES.take(found.field.take(near))
+    tf = tally(np.arange(len(links)).repeat(sizes), len(links), found.term.take(near), counted, scoring)
+    score = saturated(tf, HALF, scoring) * credit.take(source)
+    return ScoredLinks(links, pages.searchsorted(contexts.target.take(links)), score)

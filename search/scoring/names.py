@@ -1,0 +1,42 @@
+"""How near a title, a heading, an id or the text of a link comes to being the query."""
+
+import numpy as np
+
+from crawler.base.arrays import Array, changes
+from indexer.format.documents import Units
+from indexer.format.fields import FIRST_PROSE_FIELD, VOTES, Field
+from search.scoring.model import Scoring
+from search.scoring.occurrences import Occurrences, highest
+from search.weights import HALF, NAME_SHARE_POWER, QUERY_SHARE_POWER
+
+_IS_NAME = np.array([field < FIRST_PROSE_FIELD and field != Field.URL for field in Field])
+_KINDS = np.array([0 if field == Field.TITLE else 2 if field == Field.ANCHOR else 1 for field in Field])
+_VOTED = VOTES / (VOTES + HALF)
+
+
+def name_likeness(units: Units, found: Occurrences, scoring: Scoring) -> tuple[Array, Array]:
+    """For each section: that of the best of its own names, and of the best link to it.
+
+    A title and a heading that agree are surer than either, so the lesser of them adds half of its own.
+
+    likeness = (the share of the query that the name has) ^ 5 × (the share of its words that match) ^ 0.7
+    """
+    named = _IS_NAME.take(found.field).nonzero()[0]
+    field, unit, shares = found.field.take(named), found.unit.take(named), scoring.typed_shares
+    name = 2 * unit + (field == Field.FRAGMENT)  # as in `Units.name_lengths`
+    first = changes(name)
+    number, firsts = first.cumsum() - 1, first.nonzero()[0]
+    forms = np.zeros((len(firsts), len(shares)))
+    np.maximum.at(forms.ravel(), number * len(shares) + found.term.take(named), found.weight.take(named))
+    of_query = np.sign(forms).dot(shares) ** (QUERY_SHARE_POWER - 1) * forms.dot(shares)
+    matched = np.bincount(number, changes(found.position.take(named)))
+    of_name = matched / np.maximum(units.name_lengths.take(name.take(firsts)), matched)
+    likeness = of_query * of_name**NAME_SHARE_POWER
+
+    is_anchor = field.take(firsts) == Field.ANCHOR
+    likeness *= np.where(is_anchor, _VOTED.take(units.votes.take(unit.take(firsts))), 1)
+    count, kind = len(found.sections), _KINDS.take(field.take(firsts))
+    title, heading, link = highest(
+        found.section.take(named.take(firsts)) + count * kind, 3 * count, likeness
+    ).reshape(3, -1)
+    return np.maximum(title, heading) + np.minimum(title, heading) / 2, link

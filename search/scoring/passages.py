@@ -1,0 +1,68 @@
+"""What the places of the query's words in a page's own text are worth. Each score runs from 0 to 1."""
+
+import numpy as np
+
+from crawler.base.arrays import Array, changes
+from indexer.format.fields import FIRST_PROSE_FIELD, Field
+from search.query.terms import Role
+from search.scoring.model import Scoring
+from search.scoring.occurrences import Occurrences, highest, saturated, tally
+from search.weights import HALF, OPENING_WORDS, PASSAGE_WORDS, PROXIMITY_WORDS, SECTION_HALF, SECTION_WORDS
+
+# By distance. Two parts of one name stand at 0.
+_CLOSENESS = np.array([1 / max(distance, 1) ** 2 for distance in range(PROXIMITY_WORDS + 1)])
+_IS_RUNNING_TEXT = np.array([field in (Field.TITLE, Field.HEADING, Field.BODY) for field in Field])
+
+
+def section_scores(found: Occurrences, scoring: Scoring) -> Array:
+    """For each section. A word counts less the further into the section it stands."""
+    fading = np.where(found.field < FIRST_PROSE_FIELD, 1, SECTION_WORDS / (SECTION_WORDS + found.depth))
+    counts = np.array(scoring.weights.within_section).take(found.field) * found.weight * fading
+    return saturated(
+        tally(found.section, len(found.sections), found.term, counts, scoring), SECTION_HALF, scoring
+    )
+
+
+def passage_scores(found: Occurrences, pages: int, scoring: Scoring) -> Array:
+    """For each section, its best passage: a stretch of it, with its heading and the page's title."""
+    count = len(found.sections)
+    text = _IS_RUNNING_TEXT.take(found.field).nonzero()[0]
+    field, term, weight, section = (
+        each.take(text) for each in (found.field, found.term, found.weight, found.section)
+    )
+    first = changes((found.position - found.depth % PASSAGE_WORDS).take(text))
+    passage_section = section.compress(first)
+    names = tally(section, count, term, weight * (field == Field.HEADING), scoring)
+    titles = tally(found.page.take(text), pages, term, weight * (field == Field.TITLE), scoring)
+    names += titles.take(found.section_page, axis=0)
+    tf = tally(first.cumsum() - 1, len(passage_section), term, weight * (field == Field.BODY), scoring)
+    return highest(passage_section, count, saturated(tf + names.take(passage_section, axis=0), HALF, scoring))
+
+
+def opening_scores(found: Occurrences, starts: Array, scoring: Scoring) -> Array:
+    """For each page, given the positions at which they start."""
+    counts = found.weight * np.exp((found.position - starts.take(found.page)) / -OPENING_WORDS)
+    counts *= (found.field == Field.BODY) | (found.field == Field.HEADING)
+    return saturated(tally(found.page, len(starts), found.term, counts, scoring), HALF, scoring)
+
+
+def proximity_scores(found: Occurrences, scoring: Scoring) -> tuple[Array, Array]:
+    """For each section; and how close each occurrence is to the next other term.
+
+    Neighbouring occurrences of different terms, d words apart, each count 1 / d².
+    """
+    count, closeness = len(found.sections), np.zeros(len(found.position))
+    if len(scoring.terms) < 2:
+        return np.zeros(count), closeness
+    is_word = np.array([term.role is not Role.PAIR for term in scoring.terms])
+    words = (_IS_RUNNING_TEXT.take(found.field) & is_word.take(found.term)).nonzero()[0]
+    position, section, term = found.position.take(words), found.section.take(words), found.term.take(words)
+    step = term[1:] - term[:-1]
+    distance = position[1:] - position[:-1] + (step < 0)  # the wrong order is as bad as a word between
+    near = ((distance <= PROXIMITY_WORDS) & (step != 0) & (section[1:] == section[:-1])).nonzero()[0]
+    closeness[words.take(near)] = credit = _CLOSENESS.take(distance.take(near))
+    section = section.take(near)
+    tf = tally(section, count, term.take(near), credit, scoring)
+    return saturated(
+        tf + tally(section, count, term.take(near + 1), credit, scoring), HALF, scoring
+    ), closeness

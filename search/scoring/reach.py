@@ -1,0 +1,47 @@
+"""Keeps a page that no trusted page leads to below the linked pages that are about the query.
+
+Anyone can put up a page with the query as its title, so what it says of itself cannot settle the matter. But
+where no linked page is about the query, such a page loses nothing: it may be an honest orphan.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from crawler.base.arrays import Array, best
+from indexer.read.index import Index
+from search.scoring.model import Scoring
+from search.scoring.second_pass import SecondPass
+from search.weights import ANSWERS, NAMED_FOR
+
+_JUST_BELOW = 0.99
+_NEARLY_ALL = 0.95
+
+
+class Reach:
+    def __init__(self, index: Index) -> None:
+        self._prior = index.ranks.prior
+
+    def leaders(self, pages: Array, scores: Array, count: int, scoring: Scoring) -> list[Array]:
+        """The places of the best pages; then, if they differ, those of the best that trust reaches."""
+        leaders = best(scores, count)
+        if not scoring.heeds_reach or self._prior.take(pages.take(leaders)).all():
+            return [leaders]
+        reached = self._prior.take(pages).nonzero()[0]
+        return [leaders, reached.take(best(scores.take(reached), count))] if len(reached) else [leaders]
+
+    def factors(self, pages: Array, scores: Array, second: SecondPass, scoring: Scoring) -> Array:
+        """What the scores of these pages are multiplied by. They include those of the second pass."""
+        is_reached, chosen = self._prior.take(pages) > 0, pages.searchsorted(second.pages)
+        is_about = np.maximum(second.sections.name, second.sections.link_name) >= NAMED_FOR
+        if self._reaches_most:
+            is_about |= second.sections.passage >= 1 - (1 - ANSWERS) * scoring.question**0.25
+        is_about &= second.coverage >= _NEARLY_ALL
+        ceiling = scores.take(chosen).min(initial=np.inf, where=is_about & is_reached.take(chosen))
+        top = scores.take(chosen).max(initial=0, where=~is_reached.take(chosen))
+        return np.where(is_reached, 1, _JUST_BELOW * ceiling / top if top >= ceiling else 1.0)
+
+    @cached_property
+    def _reaches_most(self) -> bool:
+        """If not, the menus may need JavaScript, and a mere mention must not outrank what they list."""
+        return 2 * int(np.count_nonzero(self._prior)) > len(self._prior)
