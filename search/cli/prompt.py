@@ -7,10 +7,13 @@ from dataclasses import dataclass
 
 from crawler.base.errors import InlinkError
 from search.cli.display import show_comparison, show_lines, show_results
+from search.cli.inventory import show_sources
+from search.cli.pager import show_page
 from search.cli.terminal import print_json, tell
 from search.comparison import compare
 from search.engine import Engine
-from search.results import Results
+from search.inventory import list_sources
+from search.results import Hit, Results
 from search.scoring.models import DEFAULT_MODEL, MODELS
 from search.weights import WeightChanges
 
@@ -20,6 +23,7 @@ anchor:word, site:host, path:folder and in:source can be mixed. Tab completes.
 
   :next, or Enter      the next page of hits
   :prev                the page before
+  :show [N|ID]         read a hit's section, or a page, here
   :open [N]            open hit N in the browser
   :compare [WORDS]     the rankings with and without anchor text
   :explain [N|WORDS]   what the scores are made of
@@ -27,6 +31,7 @@ anchor:word, site:host, path:folder and in:source can be mixed. Tab completes.
   :pagerank on|off     use the link score
   :correct on|off      mend typos and complete beginnings
   :model NAME          score by bm25f, bm25 or tfidf
+  :sources             what the index holds
   :help                this text
   :quit, or Ctrl-D     leave"""
 _AS_TYPED = ":correct off"
@@ -99,6 +104,8 @@ class Session:
             ":correct": lambda state: self._switch("correct", state),
             ":prev": self._previous,
             ":model": self._model,
+            ":show": self._read,
+            ":sources": self._sources,
             ":help": lambda _: print(HELP),
         }
 
@@ -147,16 +154,32 @@ class Session:
         self.offset = max(self.offset - self.limit, 0)
         self._show(self.explain)
 
-    def _open(self, number: str) -> None:
-        import webbrowser
-
+    def _hit(self, number: str, command: str) -> Hit:
+        """The hit with this rank, or else the first that is shown."""
         self._start("")
         rank = _rank(number) if number else self.offset + 1
         hits = self._search(rank - 1, 1).hits if rank else []
         if not hits:
-            raise InlinkError(f"there is no hit {number or rank}; give the number beside one, as in :open 2")
-        if not webbrowser.open(hits[0].url):
-            raise InlinkError(f"found no browser; the address is {hits[0].url}")
+            raise InlinkError(
+                f"there is no hit {number or rank}; give the number beside one, as in {command} 2"
+            )
+        return hits[0]
+
+    def _open(self, number: str) -> None:
+        import webbrowser
+
+        if not webbrowser.open(url := self._hit(number, ":open").url):
+            raise InlinkError(f"found no browser; the address is {url}")
+
+    def _read(self, argument: str) -> None:
+        reference = (
+            argument if argument and not argument.isdecimal() else self._hit(argument, ":show").reference
+        )
+        show_page(self.engine, reference, self.as_json, one_line=True)
+
+    def _sources(self, _: str) -> None:
+        self.engine = self.engine.refreshed()
+        show_sources(list_sources(self.engine.index), self.as_json, one_line=True)
 
     def _compare(self, query: str) -> None:
         self._start(query)

@@ -108,6 +108,8 @@ class Ranker:
         model, weights, anchors = self._models[ranking.model], ranking.weights, ranking.anchors
         terms = model.terms(query_terms(self.lexicon, clauses, weights, anchors))
         terms = [term if term.pages else self._counted(term, model, anchors) for term in terms]
+        if (scope := self._scope(clauses)) is not None:
+            terms = [self._counted(term, model, anchors, scope) for term in terms]
         terms = demoted([term for term in terms if term.pages], naming, weights.stop_word)
         question = questionness([clause for clause in clauses if clause.text not in naming], weights)
         shares = model.shares(terms, weights, question) if terms else np.zeros(0)
@@ -116,10 +118,19 @@ class Ranker:
             model, terms, shares, typed / (typed.sum() or 1), question, weights, anchors, ranking.pagerank
         )
 
-    def _counted(self, term: Term, model: Model, anchors: bool) -> Term:
+    def _scope(self, clauses: list[Clause]) -> Array | None:
+        """The pages of the sources that `in:` names. A word is as rare as in an index of those."""
+        scope = self.matcher.allowed([clause for clause in clauses if clause.operator == "in"], True)
+        return scope if scope is not None and scope.any() else None
+
+    def _counted(self, term: Term, model: Model, anchors: bool, scope: Array | None = None) -> Term:
         postings = self.reader.fetch(self.reader.spans([term.forms]))
         pages = postings.page[model.counted_fields(anchors).take(self._index.slots.field(postings.slot))]
-        return term._replace(pages=int(np.count_nonzero(self.reader.flags(pages))))
+        flags = self.reader.flags(pages)
+        if scope is None:
+            return term._replace(pages=int(np.count_nonzero(flags)))
+        share = np.count_nonzero(flags & scope) / np.count_nonzero(scope)
+        return term._replace(pages=round(share * self._index.size))
 
     def _estimate(self, terms: list[Term]) -> int:
         """How many pages would match if words fell on pages independently."""

@@ -1,13 +1,10 @@
 """`inlink sources`"""
 
-import os
-import shlex
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 
 from search.cli import commands
-from search.cli.terminal import print_json, table
-from search.inventory import Inventory, ListedSource, sources
+from search.cli.inventory import show_sources
+from search.inventory import sources
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,30 +13,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    listed = sources(options.index)
-    if options.json:
-        print_json(asdict(Inventory(listed)))
-    else:
-        print(table(("name", "pages", "last read", "place", "options"), map(_row, listed), (0, 2, 3, 4)))
-
-
-def _row(source: ListedSource) -> tuple[str, ...]:
-    is_missing = os.path.isabs(source.location) and not os.path.exists(source.location)
-    read = (source.last_read or "")[:16].replace("T", " ")
-    return (
-        source.name,
-        f"{source.pages:,}",
-        read,
-        source.location + " (missing)" * is_missing,
-        _as_typed(source),
-    )
-
-
-def _as_typed(source: ListedSource) -> str:
-    options = dict(source.options)
-    options["header"] = [f"{name.title()}: ..." for name in options.pop("headers", [])]
-    return " ".join(
-        f"--{name.replace('_', '-')} {shlex.quote(str(each))}"
-        for name, value in options.items()
-        for each in (value if isinstance(value, list) else [value])
-    )
+    show_sources(sources(options.index), options.json)

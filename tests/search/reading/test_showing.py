@@ -85,6 +85,10 @@ def test_a_hit_can_be_read_by_its_reference_its_url_and_its_number(engine):
     [hit] = engine.search("holm").hits
     section = search.read(engine, "tides.html#times").markdown
     assert search.read(engine, hit.reference).markdown == search.read(engine, hit.url).markdown == section
+    typed = "holm\n:show 1\n:show tides.html#times\n:show 2\n:sources\n"
+    done = inlink("search", "--oneline", stdin=typed)
+    assert done.stdout.split("\n", 1)[1] == section * 2 + inlink("sources").stdout
+    assert "no hit 2" in done.stderr
 
 
 def test_the_template_around_a_page_is_left_out_but_not_a_line_that_pages_repeat_within():
