@@ -10,7 +10,7 @@ from crawler.extract.tags import Tags, tag_codes
 _DIRECTIONS = "title, meta, link[rel=canonical i], link[hreflang], base[href]"
 _DIRECTION_CODES = tag_codes("title meta")
 _REFRESH = re.compile(
-    r"""\s*(\d+)[\d.]*\s*[;,\s]\s*+(?:url\s*=\s*)?+(?:'([^']*)|"([^"]*)|(.*))""", re.IGNORECASE | re.DOTALL
+    r"""\s*+(\d++)[\d.]*+\s*[;,\s]\s*+(?:url\s*=\s*)?+(?:'([^']*)|"([^"]*)|(.*))""", re.IGNORECASE | re.DOTALL
 )
 
 

@@ -76,8 +76,13 @@ def read_links(scope: LexborNode, embedded: set[str]) -> tuple[list[LexborNode],
 
 def links_in_comments(body: LexborNode) -> set[int]:
     """The `mem_id` of each link that a reader, rather than the author, put on the page."""
-    comments = [node for node in select(body, [_MAY_BE_COMMENTS]) if _is_comment(node)]
-    return {link.mem_id for comment in comments for link in comment.css("a[href]")}
+    links: set[int] = set()
+    replies: set[int] = set()  # within a comment that has been seen
+    for node in select(body, [_MAY_BE_COMMENTS]):
+        if node.mem_id not in replies and _is_comment(node):
+            links.update(link.mem_id for link in node.css("a[href]"))
+            replies.update(reply.mem_id for reply in node.css(_MAY_BE_COMMENTS))
+    return links
 
 
 def _is_comment(node: LexborNode) -> bool:
