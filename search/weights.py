@@ -71,8 +71,7 @@ PROXIMITY_WORDS = 6  # words that are further apart earn nothing for it
 MISSING_WORD, COVERAGE_FADE = 0.9, 8  # see `BM25F.coverage`
 RERANKED = 40  # pages get a second pass. Fixed, so that no score depends on how many hits are asked for
 CITING_PAGES = 10
-NAMED_FOR = 0.25  # the likeness to the query from which a page is about it
-ANSWERS = 0.4  # the same for its best passage's score
+ABOUT_NAME, ABOUT_PASSAGE, ABOUT_PROXIMITY, ABOUT_COVERAGE = 0.25, 0.7, 0.3, 0.95  # see `Reach`
 NAMED_SOURCE = 3.0  # times the score of its pages
 
 

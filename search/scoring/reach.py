@@ -12,10 +12,10 @@ from crawler.base.arrays import Array, best
 from indexer.read.index import Index
 from search.scoring.model import Scoring
 from search.scoring.second_pass import SecondPass
-from search.weights import ANSWERS, NAMED_FOR
+from search.scoring.signals import Signal
+from search.weights import ABOUT_COVERAGE, ABOUT_NAME, ABOUT_PASSAGE, ABOUT_PROXIMITY
 
 _JUST_BELOW = 0.99
-_NEARLY_ALL = 0.95
 
 
 class Reach:
@@ -33,13 +33,23 @@ class Reach:
     def factors(self, pages: Array, scores: Array, second: SecondPass, scoring: Scoring) -> Array:
         """What the scores of these pages are multiplied by. They include those of the second pass."""
         is_reached, chosen = self._prior.take(pages) > 0, pages.searchsorted(second.pages)
-        is_about = np.maximum(second.sections.name, second.sections.link_name) >= NAMED_FOR
-        if self._reaches_most:
-            is_about |= second.sections.passage >= 1 - (1 - ANSWERS) * scoring.question**0.25
-        is_about &= second.coverage >= _NEARLY_ALL
+        is_about = self._about(second, scoring)
         ceiling = scores.take(chosen).min(initial=np.inf, where=is_about & is_reached.take(chosen))
         top = scores.take(chosen).max(initial=0, where=~is_reached.take(chosen))
         return np.where(is_reached, 1, _JUST_BELOW * ceiling / top if top >= ceiling else 1.0)
+
+    def _about(self, second: SecondPass, scoring: Scoring) -> Array:
+        """Flags for the pages that are named for the query, or have a passage on it.
+
+        The shorter the query, the more of it that passage must have, and the closer together.
+        """
+        sections, question = second.sections, scoring.question
+        is_about: Array = np.maximum(sections.name, sections.link_name) >= ABOUT_NAME
+        if self._reaches_most:
+            needed = ABOUT_PROXIMITY * (1 - question) ** 4 * scoring.weights.proximity if question else 0
+            is_close = sections.parts[Signal.PROXIMITY] >= needed
+            is_about |= is_close & (sections.passage >= ABOUT_PASSAGE - question**0.5 / 2)
+        return is_about & (second.coverage >= ABOUT_COVERAGE)
 
     @cached_property
     def _reaches_most(self) -> bool:

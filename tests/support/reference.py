@@ -246,7 +246,9 @@ class Reference:
 
         reached = [name for name in scores if self.prior[name]]
         head = set(leaders(scores, 40) + leaders(reached, 40) * pagerank)
-        best_passage = max(self.passage(name, each.id) for name in head for each in self.site[name].sections)
+        self.best_passage = best_passage = max(
+            self.passage(name, each.id) for name in head for each in self.site[name].sections
+        )
         unnamed = {
             name: 1 - max(self.names(name, each.id)[1] for each in self.site[name].sections) for name in head
         }
@@ -275,9 +277,11 @@ class Reference:
             ids = [each.id for each in self.site[name].sections]
             named = max(max(self.names(name, id)) for id in ids) >= 0.25
             is_mostly_reached = 2 * sum(map(bool, self.prior.values())) > len(self.site)
-            return named or (
-                is_mostly_reached and max(self.passage(name, id) for id in ids) >= 1 - 0.6 * self.q**0.25
-            )
+            best = max(ids, key=lambda id: self.section(name, id, self.best_passage))
+            close = self.proximity([token for token in self.tokens[name] if token.section == best])
+            answers = max(self.passage(name, id) for id in ids) >= 0.7 - self.q**0.5 / 2
+            is_close = not self.q or close >= 0.3 * (1 - self.q) ** 4
+            return named or (is_mostly_reached and answers and is_close)
 
         ceiling = min(
             [scores[name] for name in head.intersection(reached) if is_about(name)], default=math.inf
