@@ -72,6 +72,14 @@ def judged_sites(folder: Path | None, **options: object) -> list[JudgedSite]:
     return sites
 
 
+def judged_sets(name: str) -> dict[str, tuple[dict[str, str], dict[str, dict[str, int]]]]:
+    """The topics and judgements of each of a site's sets, by id, for indexes other than its own."""
+    return {
+        path.stem: (read_topics(path.with_suffix(".topics.tsv")), read_qrels(path))
+        for path in sorted(fetch(name).parent.glob("*.qrels"))
+    }
+
+
 def _read(path: Path, engine: search.Engine) -> list[Judged]:
     qrels = read_qrels(path)
     queries = []

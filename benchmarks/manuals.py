@@ -7,7 +7,8 @@ import shutil
 from statistics import fmean
 
 import search
-from benchmarks.sites import WORK, fetch, judged_sets
+from benchmarks.judged import judged_sets
+from benchmarks.sites import WORK, fetch
 from search.cli.terminal import table
 from search.evaluation.measures import measure
 

@@ -17,7 +17,8 @@ from libzim.writer import Creator, FileProvider, Hint, Item
 from selectolax.lexbor import LexborHTMLParser
 
 import search
-from benchmarks.sites import WORK, fetch, judged_sets
+from benchmarks.judged import judged_sets
+from benchmarks.sites import WORK, fetch
 from search.cli.terminal import table
 from search.evaluation.measures import measure
 

@@ -58,7 +58,7 @@ class Hit:
 
     @property
     def reference(self) -> str:
-        """What `Engine.read` takes to give the hit's section."""
+        """What `search.read` takes to give the hit's section."""
         return self.id + "".join(self.url.partition("#")[1:])
 
 

@@ -32,6 +32,16 @@ def test_in_keeps_the_pages_of_the_sources_that_it_names(engine):
     assert engine.search("functions in:doc").unmatched_filters == ["in:doc"]
 
 
+def test_under_in_a_word_is_as_rare_as_in_that_source():
+    texts = {"ropes": ["bend", "hitch", "hitch", "hitch"], "roads": ["bend"] * 12}
+    for name, words in texts.items():
+        files = {f"{n}.html": page("Note", f"{word} {name}{n}") for n, word in enumerate(words)}
+        search.add(write_site(Path(name), files), "inlink-index", processes=1)
+    engine = search.Engine.open("inlink-index")
+    assert ids(engine, "bend hitch path:ropes")[0] != "ropes/0.html"
+    assert ids(engine, "bend hitch in:ropes")[0] == "ropes/0.html"
+
+
 def test_a_page_that_several_sources_have_is_in_each(engine):
     assert [len(ids(engine, f"air in:{name}")) for name in ("postgres", "sqlite", "mistral")] == [1, 1, 1]
 
