@@ -11,7 +11,7 @@ from crawler.sources.source import EXCLUDED, WARC_NAME, CrawlOptions
 
 UNREADABLE = "could not be read"
 INDEX_MARK = "inlink.mark"  # a folder has one from the moment that a build takes it
-DATA_FILE = re.compile(r"[0-9a-f]{32}\.(?:index|catalog|shard)")
+DATA_FILE = re.compile(r"[0-9a-f]{32}\.(?:index|catalog|shard|vectors)")
 
 _HTTRACK_FILES = {"hts-cache", "hts-log.txt"}
 _UNDECODED = re.compile("[\udc80-\udcff]")

@@ -20,6 +20,7 @@ from crawler.store.catalog import Catalog, store_readings
 from crawler.store.compaction import compact
 from crawler.store.reading import Reading, is_path
 from crawler.store.records import Kind, Skip
+from indexer.build.semantic import Inherited
 from indexer.build.stored import Crawl
 from indexer.format.commit import IndexFolder
 from indexer.format.manifest import Manifest, Settings
@@ -79,6 +80,7 @@ def commit_index(
     site: Site,
     sources: list[SourceInfo],
     settings: Settings,
+    inherited: Inherited,
     workers: Workers,
     new_trust: list[str] | None = None,
 ) -> list[str]:
@@ -106,9 +108,9 @@ def commit_index(
         "nofollow": site.nofollow_count,
         "iterations": scores.iterations,
     }
-    folder.commit(
-        files, Manifest({file.name: file.stat().st_size for file in files}, sources, settings, summary)
-    )
+    manifest = Manifest({file.name: file.stat().st_size for file in files}, sources, settings, summary)
+    model, vectors = inherited
+    folder.commit([*files, vectors] if vectors else files, manifest.with_vectors(model, vectors))
     return list(map(_not_found, lost))
 
 

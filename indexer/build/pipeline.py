@@ -18,6 +18,7 @@ from crawler.store.records import Kind
 from indexer.build import cluster
 from indexer.build.indexing import no_pages
 from indexer.build.report import BuildReport
+from indexer.build.semantic import Semantic, would_change
 from indexer.build.settings import changed_sources, checked, flag
 from indexer.build.stored import Crawl
 from indexer.build.update import Update
@@ -33,6 +34,7 @@ def build(
     sources: PathLike | Iterable[PathLike] | None,
     index: PathLike,
     *,
+    semantic: Semantic = None,
     replace: bool = False,
     headers: Mapping[str, str] | None = None,
     processes: int | None = None,
@@ -44,6 +46,8 @@ def build(
 
     `options` are the fields of `CrawlOptions`, for every source, and of `Settings`. Those that are not
     given stay as they were, and "" clears one. `replace` reads everything afresh, and accepts any loss.
+    `semantic` is True or a model's name to index by meaning too, and False to stop. If all that is asked
+    is such a change, no source is read.
     The stages run on `processes` local processes, or on the Dask cluster at `scheduler`.
     """
     named = [sources] if isinstance(sources, str | os.PathLike) else sources or []
@@ -53,12 +57,14 @@ def build(
     with _working(path, locations, processes, scheduler, progress) as (folder, workers):
         old = _old_manifest(path, locations, replace)
         wanted = _sources_at(locations, old) if locations else old.sources if old else []
-        update = Update(folder, workers, old, given)
+        update, needs_sources = Update(folder, workers, old, given), True
         if not replace:
             with suppress(DamagedIndex):  # then all is read again
                 update.take_over()
-        update.read(wanted, headers, replace)
-        return update.commit()
+                needs_sources = bool(locations or given or headers) or not would_change(semantic, path)
+        if needs_sources:
+            update.read(wanted, headers, replace)
+        return update.commit(semantic, reads_documents=needs_sources)
 
 
 def add(
@@ -66,6 +72,7 @@ def add(
     index: PathLike,
     *,
     name: str | None = None,
+    semantic: Semantic = None,
     replace: bool = False,
     headers: Mapping[str, str] | None = None,
     processes: int | None = None,
@@ -91,7 +98,7 @@ def add(
         update.take_over()
         update.read([_added(location, name, known)], headers, replace)
         _check_has_pages(update.crawls[location].reading)
-        return update.commit()
+        return update.commit(semantic)
 
 
 def remove(name: str, index: PathLike, *, progress: Progress = silent) -> BuildReport | None:

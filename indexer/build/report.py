@@ -1,6 +1,5 @@
 """What a build tells its caller."""
 
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,10 +25,12 @@ class BuildReport:
     warnings: list[str] = field(default_factory=list)
     changes: dict[str, int] | None = None  # of a refresh: records added, changed and removed
     seconds: float = 0.0
+    passages: int | None = None  # distinct ones, if the index is searched by meaning
+    embedded: int = 0  # of those, by this build
 
 
 class IncompleteRefresh(InlinkError):
-    """Some sources kept their stored pages. If any others were refreshed, `report` tells of that."""
+    """Some sources kept their stored pages, or the model could not be had. `report` tells what was done."""
 
     def __init__(self, reasons: list[str], report: BuildReport | None) -> None:
         super().__init__(reasons, report)
@@ -40,7 +41,7 @@ class IncompleteRefresh(InlinkError):
 
 
 def build_report(
-    path: Path, readings: list[Reading], warnings: list[str], changes: dict[str, int] | None, started: float
+    path: Path, readings: list[Reading], warnings: list[str], changes: dict[str, int] | None
 ) -> BuildReport:
     index = Index.open(path)
     skips = [*map(Skip, index.leftovers.skipped_ids, index.leftovers.skip_reasons)]
@@ -52,5 +53,4 @@ def build_report(
         skipped=sorted(skips + [skip for reading in readings for skip in reading.prefixed_skips()]),
         warnings=warnings,
         changes=changes,
-        seconds=time.perf_counter() - started,
     )

@@ -18,6 +18,7 @@ from crawler.store.records import Kind
 from indexer.build.indexing import commit_index, commit_stamps, settle, with_documents, with_prefixes
 from indexer.build.refresh import check_can_refresh, count_changes, kept_crawl, read_source, refresh_source
 from indexer.build.report import BuildReport, IncompleteRefresh, build_report
+from indexer.build.semantic import Inherited, Semantic, update_vectors
 from indexer.build.settings import Given, changed_settings, changed_sources, idle_options, takes
 from indexer.build.stored import Crawl, stored_crawls
 from indexer.build.upgrade import announce_upgrade
@@ -75,8 +76,20 @@ class Update:
         if not crawl.reading.records:
             self._warnings.append(f"found nothing in {source.location}")
 
-    def commit(self, reads_documents: bool = True) -> BuildReport:
-        """Raises `IncompleteRefresh`, after the commit, if a source had to keep its stored pages."""
+    def commit(self, semantic: Semantic = None, reads_documents: bool = True) -> BuildReport:
+        """Raises `IncompleteRefresh`, after the commit, if a source or the model could not be had."""
+        report, faults = self._commit_words(reads_documents), list(self._kept)
+        try:
+            passages, embedded = update_vectors(self._folder, semantic, self._job.workers)
+            report = replace(report, passages=passages, embedded=embedded)
+        except InlinkError as error:
+            faults.append(f"the words are indexed, but {error}")
+        report = replace(report, seconds=time.perf_counter() - self._started)
+        if faults:
+            raise IncompleteRefresh(faults, report if self._read else None)
+        return report
+
+    def _commit_words(self, reads_documents: bool) -> BuildReport:
         folder, old, workers = self._folder, self._old, self._job.workers
         crawls = with_prefixes(list(self.crawls.values()))
         sources, readings = [crawl.source for crawl in crawls], [crawl.reading for crawl in crawls]
@@ -92,19 +105,18 @@ class Update:
             with _loading_scipy(True):
                 site = settle(crawls, workers, folder.scratch)
                 site = with_documents(site, crawls, self._job) if reads_documents else site
-            self._warnings += commit_index(folder, site, sources, settings, workers, self._given.get("trust"))
+            inherited, trust = Inherited.of(folder.path, old), self._given.get("trust")
+            self._warnings += commit_index(folder, site, sources, settings, inherited, workers, trust)
             if old and old.is_outdated:
                 announce_upgrade(folder.path)
         for location in self._read:
             folder.note_read(location)
         warnings = [*self._warnings, *_source_warnings(sources, readings)]
         was_read = bool(self._read or self._kept)
-        report = build_report(folder.path, readings, warnings, changes if was_read else None, self._started)
+        report = build_report(folder.path, readings, warnings, changes if was_read else None)
         self._before, self.crawls = {}, {}  # Windows removes no shard that is still mapped
         if was_read:
             folder.drop_journal()
-        if self._kept:
-            raise IncompleteRefresh(self._kept, report if self._read else None)
         return report
 
 

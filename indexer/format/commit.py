@@ -15,7 +15,7 @@ from indexer.format.manifest import MANIFEST, Manifest, NoIndex, read_manifest, 
 
 _LOCK = "inlink.lock"
 _READ_MARKS = "[0-9a-f]" * 16 + ".read"
-_SCRATCH, _JOURNAL = "scratch", "journal"
+_SCRATCH, _JOURNAL, _BATCHES = "scratch", "journal", "batches"
 
 
 class IndexFolder:
@@ -26,6 +26,7 @@ class IndexFolder:
         # A name of its own, so that a dead build's workers cannot write into a later build.
         self.scratch = path / _SCRATCH / os.urandom(4).hex()
         self.journal = path / _JOURNAL
+        self.batches = path / _BATCHES  # of vectors, until all are made
 
     def note_read(self, location: str) -> None:
         read_mark(self.path, location).touch()
@@ -34,9 +35,13 @@ class IndexFolder:
         """Leave no index. Without its index file a manifest is no longer missed."""
         (self.path / read_manifest(self.path).file("index")).unlink(missing_ok=True)
         (self.path / MANIFEST).unlink()
+        self.drop_batches()
 
     def drop_journal(self) -> None:
         shutil.rmtree(self.journal, ignore_errors=True)
+
+    def drop_batches(self) -> None:
+        shutil.rmtree(self.batches, ignore_errors=True)
 
     def commit(self, files: list[Path], manifest: Manifest) -> None:
         """Move the files in and make them durable, and only then name them in the manifest."""

@@ -15,6 +15,7 @@ from crawler.base.schema import Schema
 from crawler.sources.info import SourceInfo
 from crawler.sources.source import CrawlOptions, Originals
 from indexer.analysis.words import ANALYSER_VERSION, STEMMER_VERSION
+from indexer.format.vectors import MODEL, ModelInfo
 from ranking.teleport import DEFAULT_TELEPORT
 
 FORMAT_VERSION = 2
@@ -50,6 +51,7 @@ class Manifest:
     settings: Settings
     summary: dict[str, int]
     versions: Versions = Versions()
+    model: ModelInfo | None = None  # by which it is searched by meaning
 
     @property
     def is_outdated(self) -> bool:
@@ -57,6 +59,21 @@ class Manifest:
 
     def file(self, kind: str) -> str:
         return next(name for name in self.files if name.endswith(f".{kind}"))
+
+    @property
+    def vectors_file(self) -> str | None:
+        """After a build that was broken off, it is still the last index's: see `vectors_origin`."""
+        return next((name for name in self.files if name.endswith(".vectors")), None)
+
+    @property
+    def vectors_origin(self) -> list[str]:
+        """What the vectors file must have been made from."""
+        return [self.file("index"), self.model.checksum] if self.model else []
+
+    def with_vectors(self, model: ModelInfo | None, file: Path | None) -> "Manifest":
+        earlier = self.vectors_file
+        files = {name: size for name, size in self.files.items() if name != earlier}
+        return replace(self, model=model, files=files | ({file.name: file.stat().st_size} if file else {}))
 
     def encode(self) -> bytes:
         return _sealed(
@@ -69,6 +86,7 @@ class Manifest:
                 ],
                 "settings": _SETTINGS.stored(self.settings),
                 "summary": self.summary,
+                "model": self.model and MODEL.stored(self.model),
             }
         )
 
@@ -112,7 +130,8 @@ def _decoded(content: dict[str, Any]) -> Manifest:
         for source in content["sources"]
     ]
     settings, versions = _SETTINGS.loaded(content["settings"]), _VERSIONS.loaded(content)
-    return Manifest(content["files"], sources, settings, content["summary"], versions)
+    model = MODEL.loaded(content["model"]) if content.get("model") else None
+    return Manifest(content["files"], sources, settings, content["summary"], versions, model)
 
 
 def _sealed(content: dict[str, Any]) -> bytes:

@@ -38,6 +38,11 @@ class Gaps(View):
 
     page_gaps: Array = bounds("page.gaps")
     offset: Array = numbers("gap.offset")  # in the characters of its page
+    stop: Array = numbers("gap.stop")
+
+    def of(self, page: int) -> list[tuple[int, int]]:
+        own = slice(*self.page_gaps[page : page + 2].tolist())
+        return list(zip(self.offset[own].tolist(), self.stop[own].tolist(), strict=True))
 
 
 class Bodies(View):

@@ -19,8 +19,9 @@ from indexer.format.documents import Lengths, Positions, Units
 from indexer.format.fields import VOTES
 from indexer.format.links import Anchors, Contexts, Edges, Ranks
 from indexer.format.manifest import Manifest, check_sizes, with_manifest
-from indexer.format.pages import Bodies, Leftovers, Pages
+from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
 from indexer.format.terms import Accented, Compounds, ListBounds, PostingLists, Slots, Stems, Vocabulary
+from indexer.format.vectors import Embedded
 
 
 class Anchor(NamedTuple):
@@ -28,6 +29,12 @@ class Anchor(NamedTuple):
     fragment: str
     votes: float
     sources: list[int]  # the pages that use it, the most trusted first
+
+
+def _embedded(folder: Path, manifest: Manifest) -> Embedded | None:
+    """The index's vectors, if it has them all."""
+    embedded = Embedded.read(ArrayFile(folder / manifest.vectors_file)) if manifest.vectors_file else None
+    return embedded if embedded and embedded.pairing.made_from == manifest.vectors_origin else None
 
 
 class Index:
@@ -45,6 +52,8 @@ class Index:
         self.accented, self.compounds = Accented.read(file), Compounds.read(file)
         self.postings, self.list_bounds = PostingLists.read(file), ListBounds.read(file)
         self.bodies = Bodies.read(file)
+        self.families, self.gaps = Families.read(file), Gaps.read(file)
+        self.embedded = _embedded(folder, manifest)
         self.ids = self.pages.ids
         self.size = len(self.ids)
         self.slots = Slots(self.size)

@@ -111,7 +111,12 @@ def _families(survey: Survey, languages: list[str]) -> Families:
 def _gaps(lines: Lines) -> Gaps:
     is_gap = lines.role >= Role.TEMPLATE
     starts = np.flatnonzero(is_gap & changes(is_gap))
-    return Gaps(page_gaps=starts.searchsorted(lines.page_lines), offset=lines.offsets_of(starts))
+    lasts = np.flatnonzero(is_gap & ~np.append(is_gap[1:], False))
+    return Gaps(
+        page_gaps=starts.searchsorted(lines.page_lines),
+        offset=lines.offsets_of(starts),
+        stop=lines.offsets_of(lasts) + lines.length[lasts],
+    )
 
 
 def _bodies(lines: Lines) -> Bodies:

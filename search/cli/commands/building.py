@@ -10,6 +10,7 @@ from crawler.base.wording import counted, some_of
 from crawler.sources.headers import parse_header
 from indexer.build.report import BuildReport, IncompleteRefresh
 from indexer.build.settings import DEFAULTS
+from indexer.format.vectors import DEFAULT_MODEL
 from search.cli import commands
 from search.cli.progress import progress_bar
 from search.cli.terminal import columns, plain, print_json, tell
@@ -40,6 +41,11 @@ def add_build_options(parser: ArgumentParser) -> None:
         metavar="PAGE",
         help="a page that trust flows from (default: the entry pages)",
     )
+
+    add = parser.add_argument_group("meaning (likewise, for the whole index)").add_argument
+    help = f"also index passages by meaning, with a hub's model or a folder's (default: {DEFAULT_MODEL})"
+    add("--semantic", nargs="?", const=True, metavar="MODEL", help=help)
+    add("--no-semantic", dest="semantic", action="store_const", const=False, help="drop the vectors")
 
     add = parser.add_argument_group("live sites (likewise)").add_argument
     add("--max-pages", type=number, metavar="N", help="stop after this many pages")
@@ -79,6 +85,7 @@ def run_build(build: Callable[..., BuildReport], options: Namespace) -> None:
         with progress_bar() as progress:
             report = build(
                 options.index,
+                semantic=options.semantic,
                 replace=options.replace,
                 headers=options.header and dict(filter(None, options.header)),
                 processes=options.processes,
@@ -111,6 +118,8 @@ def _show(report: BuildReport) -> None:
     if report.changes is not None:
         changes = ", ".join(f"{count:,} {what}" for what, count in report.changes.items() if count)
         print(f"Since the last crawl: {changes or 'nothing changed'}.")
+    if report.passages is not None:
+        print(f"Passages indexed by meaning: {report.passages:,} ({report.embedded:,} embedded now).")
     if report.merged:
         print(f"Redirects and copies merged into their pages: {report.merged:,}.")
     if report.nofollow:
