@@ -112,7 +112,8 @@ class Engine:
             (page, sections.unit[column], sections.focus[column])
             for page, column in zip(pages, columns, strict=True)
         ]
-        return self._snippets.cut(places, sections.matches, sections.widths)
+        symbols = [term.text for term in ranked.scoring.terms if not term.width]
+        return self._snippets.cut(places, sections.matches, sections.widths, symbols)
 
     def suggest(self, text: str, limit: int = 8) -> list[str]:
         """Ways to finish a query, from titles and anchors."""

@@ -48,8 +48,13 @@ class Snippets:
         self._offsets, self._openings = units.offset.data, units.opening.data
         self._page_gaps, self._gaps = gaps.page_gaps.data, gaps.offset.data
 
-    def cut(self, places: list[tuple[int, int, int]], matches: Array, widths: Array) -> list[Snippet]:
-        """A snippet for each (page, unit, focus). `matches` are the sorted positions to highlight."""
+    def cut(
+        self, places: list[tuple[int, int, int]], matches: Array, widths: Array, symbols: list[str]
+    ) -> list[Snippet]:
+        """A snippet for each (page, unit, focus). `matches` are the sorted positions to highlight.
+
+        One of no width stands for whichever of the `symbols` lies before it.
+        """
         # The header first: it mostly lies in the same block of stored text.
         read = [(self._header(page, unit), self._passage(page, unit, focus)) for page, unit, focus in places]
         # Marks hold positions to the text only here and there; tokenising fills in the rest.
@@ -60,12 +65,11 @@ class Snippets:
         def highlights(first: int, last: int, shift: int, left: int, right: int) -> Iterator[Span]:
             for match in range(bisect_left(found, first), bisect_left(found, last - shift + 1)):
                 token = found[match] + shift
-                if not width[match]:  # a symbol, which lies before its position
+                if not width[match]:
                     gap = max(ends[token - 1] if token else 0, left)
-                    for start, stop in zip(
-                        *Tokens(text[gap : min(starts[token], right)]).symbols(), strict=True
-                    ):
-                        yield gap - left + int(start), gap - left + int(stop)
+                    for symbol in symbols:
+                        if (start := text.find(symbol, gap, min(starts[token], right))) >= 0:
+                            yield start - left, start + len(symbol) - left
                 elif starts[token] >= right:
                     return
                 elif starts[token] >= left:

@@ -54,27 +54,26 @@ def fold(word: str) -> str:
 
 
 def parts(word: str) -> list[str]:
-    """The folded parts of a name such as `wal_level`, `HashMap` or `sha256`; none for a plain word.
-
-    A number such as 3.11.2 has each of its beginnings and each of its figures.
-    """
+    """The folded parts of a name such as `wal_level`, `HashMap` or `sha256`; none for a plain word."""
     if word.isdigit() or (word.isalpha() and (word.islower() or word.istitle() or word.isupper())):
         return []
-    word = word[:MAX_WORD]
-    pieces = _PART.findall(word)
+    pieces = _PART.findall(word[:MAX_WORD])
     # C++ and C# are not kinds of C.
-    if len(pieces) > _MAX_PARTS or word[1:2] in ("+", "#"):
+    if len(pieces) > _MAX_PARTS or pieces == [word] or word[1:2] in ("+", "#"):
         return [fold(word.rstrip("0123456789"))] if word[1:3] == "++" and word[-1].isdigit() else []
-    if "." in word or "," in word:
-        for number in _NUMBER.findall(word):
-            pieces += [*_beginnings(number), *re.split("[.,]", number)]
-        pieces += _beginnings(word)
-    whole = fold(word)
-    return [part for part in dict.fromkeys(map(fold, pieces)) if part != whole]
+    return [] if "." in word and is_number(fold(word)) else list(dict.fromkeys(map(fold, pieces)))
+
+
+def figures(word: str) -> list[str]:
+    """What else a word with a number such as 3.11.2 in it answers to: 3.11, 3, 11 and 2."""
+    found = _beginnings(word[:MAX_WORD])
+    for number in _NUMBER.findall(word[:MAX_WORD]):
+        found += [*_beginnings(number), *re.split("[.,]", number)[:_MAX_PARTS]]
+    return list(dict.fromkeys(map(fold, found)))
 
 
 def _beginnings(dotted: str) -> list[str]:
-    return list(accumulate(dotted.split(".")[:_MAX_PARTS], "{}.{}".format))
+    return list(accumulate(dotted.split(".")[:-1][:_MAX_PARTS], "{}.{}".format))
 
 
 def is_number(word: str) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawler.base.arrays import place_in
+from crawler.base.arrays import Array, place_in
 from indexer.analysis.stems import COMPOUNDING, LEAST_PIECE, ending_keys, stem, stem_key
 from indexer.analysis.words import HYPHENATED, MARKERS, PART, unaccented
 from indexer.read.index import Index
@@ -20,6 +20,7 @@ class Form(NamedTuple):
     stop: int
     weight: float
     language: int | None = None  # it counts only on pages in this language
+    pages: Array | None = None  # and only on the pages that are flagged here
 
 
 class Lexicon:

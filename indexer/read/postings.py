@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class Span(NamedTuple):
     weight: float  # of the word as a form of its term
     languages: list[int]  # empty for any
     in_order: bool  # of its slots, as they are for a single word
+    pages: Array | None  # flags for those that it counts on; None for all
 
 
 class Postings(NamedTuple):
@@ -73,8 +75,10 @@ class PostingReader:
     def spans(self, terms: Sequence[list[Form]]) -> list[Span]:
         found: dict[tuple[int, int], Span] = {}
         for term, forms in enumerate(terms):
-            for first, stop, weight, language in forms:
-                new = Span(term, self._bounds[first], self._bounds[stop], weight, [], stop == first + 1)
+            for first, stop, weight, language, pages in forms:
+                new = Span(
+                    term, self._bounds[first], self._bounds[stop], weight, [], stop == first + 1, pages
+                )
                 span = found.setdefault((term, first), new)
                 if language is not None:
                     span.languages.append(language)
@@ -131,6 +135,12 @@ class PostingReader:
         places: Array | None,
     ) -> Postings:
         postings = Postings(spans, offsets(sizes), slot, self._slots.page(slot), counts, votes, places)
+        if any(span.pages is not None for span in spans):
+            counted = np.ones(len(slot), np.bool_)
+            for span, (start, stop) in zip(spans, pairwise(postings.bounds.tolist()), strict=True):
+                if span.pages is not None:
+                    counted[start:stop] = span.pages.take(postings.page[start:stop])
+            postings = postings.where(counted.nonzero()[0])
         if self._language_count == 1:
             return postings
         counts_in = np.zeros((len(spans), self._language_count), np.bool_)

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, changes, offsets, renumbered, stable_order
+from crawler.base.arrays import Array, Numbering, changes, holders, offsets, renumbered, stable_order
 from crawler.site.lines import Role
 from crawler.store.layout import CODE, SECTION, count_sections, write_headings
 from indexer.analysis.labels import telling_label
@@ -170,6 +170,7 @@ class Documents:
         own_end[section] = np.where(self._ordinal[section] == 0, page_end[section], section_end)
         body = fields == Field.BODY
         is_sentence, is_code = self._sentences(line_starts, words)
+        self.symbol_in_code = is_code.take(holders(line_starts, self.symbol_token))
         # From the last resort to the best choice.
         for lines, end in (
             (fields >= Field.BODY, page_end),

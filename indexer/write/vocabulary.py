@@ -6,7 +6,7 @@ from itertools import chain, compress
 import numpy as np
 
 from crawler.base.arrays import Array, Numbering, offsets, ranges, renumbered
-from indexer.analysis.words import HYPHENATED, PAIR, PART, fold, parts, spelt
+from indexer.analysis.words import HYPHENATED, PAIR, PART, figures, fold, parts, spelt
 from indexer.format.fields import Field
 from indexer.write.documents import Documents
 
@@ -48,7 +48,10 @@ class Occurrences:
         return accented.strings, np.where(is_whole, place.take(number), -1)
 
     def _parts(self, tokens: Array) -> tuple[Array, Array]:
-        split = list(map(parts, self._documents.words))
+        split = [
+            list(dict.fromkeys(parts(word) + figures(word))) if "." in word or "," in word else parts(word)
+            for word in self._documents.words
+        ]
         words = self._vocabulary([part + PART for part in chain.from_iterable(split)])
         sizes = np.fromiter(map(len, split), np.int64, len(split))
         tokens = tokens.compress((sizes > 0).take(self._documents.word.take(tokens)))
@@ -78,10 +81,15 @@ class Occurrences:
         return [(words, tokens), (words, tokens + 1)]
 
     def _symbols(self) -> tuple[Array, Array]:
-        tokens, written = self._documents.symbol_token, Numbering()
-        is_text = self._are_text(tokens)
-        symbol = written(list(compress(self._documents.symbols, is_text.tolist())))
-        return self._vocabulary(list(map(fold, written.strings))).take(symbol), tokens[is_text]
+        """A page explains a symbol in its text and only uses it in its code, where it counts as a part."""
+        documents, written = self._documents, Numbering()
+        is_text = self._are_text(documents.symbol_token)
+        symbol = written(list(compress(documents.symbols, is_text.tolist())))
+        used, use = renumbered(2 * symbol + documents.symbol_in_code[is_text])
+        folded = [fold(each) + marker for each in written.strings for marker in ("", PART)]
+        return self._vocabulary([folded[each] for each in used.tolist()]).take(use), documents.symbol_token[
+            is_text
+        ]
 
     def _are_text(self, tokens: Array) -> Array:
         """In an address, signs only stand for spaces."""

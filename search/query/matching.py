@@ -12,7 +12,7 @@ from indexer.read.index import Index
 from indexer.read.lexicon import Form, Lexicon
 from indexer.read.postings import PostingReader
 from search.query.filters import FILTERS, Filters
-from search.query.parser import Clause
+from search.query.parser import Clause, Word
 
 _FIELDS: dict[str, list[Field]] = {
     "title": [Field.TITLE],
@@ -61,19 +61,23 @@ class Matcher:
     def _containing(self, clause: Clause, anchors: bool) -> Array:
         """The pages that have the clause's words in a row. Quoted words must be there as they are."""
         fields = [field for field in _FIELDS[clause.operator] if anchors or field != Field.ANCHOR]
-        words, lexicon = clause.words, self._lexicon
-        forms = [
-            lexicon.exactly(word.folded) if clause.quoted else self._forms(word.spelling) for word in words
-        ]
-        if clause.prefix:
-            forms[-1] = lexicon.starting_with(words[-1].folded)
+        words = clause.words
         offsets = list(accumulate((not word.is_symbol for word in words[:-1]), initial=0))
-        found = self.in_a_row(forms, fields, offsets)
-        if len(words) == 1 and words[0].pieces:
-            found |= self.in_a_row(list(map(self._forms, words[0].pieces)), fields)
-        elif len(words) > 1 and not (clause.quoted or clause.prefix):
+        found = self.in_a_row([self._word_forms(word, clause.quoted) for word in words], fields, offsets)
+        if len(words) == 1 and words[0].apart:
+            found |= self.in_a_row(list(map(self._forms, words[0].apart.pieces)), fields)
+        elif len(words) > 1 and not clause.quoted:
             found |= self.in_a_row([self._forms("".join(word.spelling for word in words))], fields)
         return found
+
+    def _word_forms(self, word: Word, quoted: bool) -> list[Form]:
+        if word.is_prefix:
+            return self._lexicon.starting_with(word.folded)
+        return (
+            self._lexicon.exactly(word.folded)
+            if quoted and not word.is_symbol
+            else self._forms(word.spelling)
+        )
 
     def _forms(self, word: str) -> list[Form]:
         return self._lexicon.inflections(word)[0] + self._lexicon.compounds(word)

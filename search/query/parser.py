@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from crawler.base.arrays import Array
 from indexer.analysis.tokens import BREAK, OPERATORS, UNSPACED, Tokens
 from indexer.analysis.words import spelt, unaccented
 from search.query.filters import FILTERS
@@ -14,7 +15,15 @@ MAX_WORDS = 64  # the rest of a longer query is left out, and the results say so
 _NAMES = "|".join(["title", "anchor", *FILTERS])
 _SIGN = rf"[+-](?![{re.escape(OPERATORS)}])"  # not the start of `--force`, `->>` or `+=`
 _CLAUSE = re.compile(rf'((?:{_SIGN})?)(?:((?a:{_NAMES})):(?!:))?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
+_AFTER_A_STAR = re.compile(r"[^\w*=]|$")
 _QUOTES = str.maketrans("“”„«»\n\x1e\0", '"""""   ')
+
+
+class Apart:
+    """How some pages write a compound: "dark mode" for `darkmode`."""
+
+    def __init__(self, pieces: tuple[str, ...], pages: Array) -> None:
+        self.pieces, self.pages = pieces, pages  # a flag for each
 
 
 class Word(NamedTuple):
@@ -25,7 +34,8 @@ class Word(NamedTuple):
     unspaced: bool = False  # one character of Chinese, say
     joined: bool = False  # to the next word, as in `os.path`
     is_symbol: bool = False  # an operator or an emoji. It has the position of the next word
-    pieces: tuple[str, ...] = ()  # the words that pages write it as, if it is a compound: "dark", "mode"
+    is_prefix: bool = False  # only the beginning of a word
+    apart: Apart | None = None
 
     @property
     def stop(self) -> int:
@@ -40,7 +50,6 @@ class Clause(NamedTuple):
     text: str
     words: list[Word]
     quoted: bool
-    prefix: bool  # its last word is only the beginning of one
 
     @property
     def excludes(self) -> bool:
@@ -72,26 +81,38 @@ def parse(text: str) -> Query:
     clauses, room, is_cut = [], MAX_WORDS, len(text) > MAX_CHARACTERS
     for match in _CLAUSE.finditer(typed):
         sign, operator, phrase, bare = match.groups()
-        clause = Clause(sign, (operator or "").lower(), bare or phrase, [], bare is None, False)
+        clause = Clause(sign, (operator or "").lower(), bare or phrase, [], bare is None)
         if clause.is_filter:
             clauses.append(clause)
             continue
         start, stop = match.span(3 if bare is None else 4)
         own = [word for word in words if start <= word.start < stop]
+        if bare and "*" in bare:
+            own = [
+                word._replace(is_prefix=takes_star(typed, word, word.stop + 1))
+                if typed.startswith("*", word.stop)
+                else word
+                for word in own
+            ]
         if symbols := meant_symbols(typed, start, stop, keywords, is_literal=not own and clause.restricts):
-            own += [_word(typed, *span)._replace(is_symbol=True) for span in symbols]
+            stars = [word.stop for word in own if word.is_prefix]
+            own += [_word(typed, *span)._replace(is_symbol=True) for span in symbols if span[0] not in stars]
             own.sort(key=lambda word: word.start)
         own, is_cut = own[:room], is_cut or len(own) > room
         if own:
             room -= len(own)
             if sign == "-" and bare and not operator and _is_option(bare):
                 sign = ""
-            prefix = bool(bare) and typed[own[-1].stop : stop] == "*" and not own[-1].unspaced
-            clauses.append(Clause(sign, clause.operator, clause.text, own, clause.quoted, prefix))
+            clauses.append(Clause(sign, clause.operator, clause.text, own, clause.quoted))
     # "-Wall" cannot mean "every page but those", and nor can "in:gcc -Wall".
     if all(clause.excludes or clause.operator == "in" for clause in clauses):
         clauses = [clause if clause.operator else clause._replace(sign="") for clause in clauses]
     return Query(clauses, is_cut)
+
+
+def takes_star(text: str, word: Word, after: int) -> bool:
+    """Whether a star between this word and `text[after:]` makes it a prefix, unlike that of `2*n`."""
+    return not word.unspaced and bool(_AFTER_A_STAR.match(text, after))
 
 
 def _is_option(text: str) -> bool:

@@ -8,11 +8,14 @@ _SOUND_ALIKE = "aeiouy", "ckq", "csz", "gj", "mn", "vw", "bp", "dt"
 SLIP = 1  # two letters swapped, or one doubled or not
 MISTAKE = 2  # a letter left out, a neighbouring key, or a letter that sounds the same
 OTHER = 3
+_SECOND_EDIT = 1
 _FIRST_LETTER = 1  # people seldom get that one wrong
 
 
 def unlikeliness(typed: str, meant: str) -> int:
     """The cost of the cheapest edits between them, as in the weighted Damerau-Levenshtein distance."""
+    from rapidfuzz.distance import OSA
+
     rows = [[MISTAKE * column for column in range(len(meant) + 1)]]
     for row, letter in enumerate(typed):
         extra = _cost_of_extra(typed, row)
@@ -27,7 +30,12 @@ def unlikeliness(typed: str, meant: str) -> int:
                 cost = min(cost, rows[-2][column - 1] + SLIP)
             costs.append(cost)
         rows.append(costs)
-    return rows[-1][-1] + (_FIRST_LETTER if typed[0] != meant[0] and typed[:2] != meant[1::-1] else 0)
+    second_edit = _SECOND_EDIT if OSA.distance(typed, meant) > 1 else 0
+    return (
+        rows[-1][-1]
+        + second_edit
+        + (_FIRST_LETTER if typed[0] != meant[0] and typed[:2] != meant[1::-1] else 0)
+    )
 
 
 def _cost_of_extra(typed: str, place: int) -> int:

@@ -12,7 +12,7 @@ from indexer.read.index import Index
 from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader
 from search.query.near_words import NearWords
-from search.query.parser import Clause, Word
+from search.query.parser import Clause, Word, takes_star
 from search.query.slips import unlikeliness
 from search.query.stop_words import STOP_WORDS
 from search.query.terms import run_together
@@ -47,8 +47,8 @@ class Speller:
         """The words that no page has in any spelling, and the ends of dotted names that none has."""
         knows = self._lexicon.knows
         for clause in clauses:
-            for word in [] if clause.quoted else clause.words[:-1] if clause.prefix else clause.words:
-                if word.is_symbol or word.unspaced or word.pieces or is_number(word.folded):
+            for word in [] if clause.quoted else clause.words:
+                if word.is_symbol or word.is_prefix or word.unspaced or word.apart or is_number(word.folded):
                     continue
                 if knows(_dotted(clause, word) or word.spelling) or word.folded in STOP_WORDS:
                     continue
@@ -58,7 +58,7 @@ class Speller:
 
     def _is_a_beginning(self, text: str, clause: Clause, word: Word) -> bool:
         begins = self._lexicon.starting_with
-        if text[word.stop : word.stop + 1].strip():  # only the end of a clause takes a star
+        if not takes_star(text, word, word.stop):
             return False
         if (dotted := _dotted(clause, word)) and begins(dotted):
             return True

@@ -6,9 +6,9 @@ from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple
 
-from indexer.analysis.words import PAIR, is_number, parts, unaccented
+from indexer.analysis.words import PAIR, figures, is_number, parts, unaccented
 from indexer.read.lexicon import Form, Lexicon
-from search.query.parser import Clause, Word
+from search.query.parser import Apart, Clause, Word
 from search.query.stop_words import STOP_WORDS
 from search.weights import REPEAT_POWER, Weights
 
@@ -41,6 +41,7 @@ class _Wanted(NamedTuple):
     spelling: str
     role: Role
     width: int = 1
+    apart: Apart | None = None  # what it is a piece of
 
 
 def questionness(clauses: list[Clause], weights: Weights) -> float:
@@ -59,7 +60,7 @@ def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, ancho
     role_weights = {Role.STOP: weights.stop_word, Role.PART: weights.part}
     clauses = [clause for clause in clauses if not clause.excludes]
     terms: dict[str, Term] = {}
-    for (spelling, role, width), times in Counter(_wanted(lexicon, clauses)).items():
+    for (spelling, role, width, apart), times in Counter(_wanted(lexicon, clauses)).items():
         weight, text = role_weights.get(role, times**REPEAT_POWER), unaccented(spelling)
         name = f"{text}*" if role is Role.PREFIX else text
         if not weight or (name in terms and terms[name].weight >= weight):
@@ -71,6 +72,8 @@ def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, ancho
             forms, pages = lexicon.inflections(spelling, weights.inflection, inside, anchors)
             if role is Role.WORD:
                 forms += lexicon.compounds(spelling, inside)
+        if apart:
+            forms = [form._replace(pages=apart.pages) for form in forms]
         terms[name] = Term(name, role, weight, forms, pages, width)
     for words in run_together(clauses):  # "timezone" is both "time" and "zone", as `TimeZone` is
         closed = "".join(word.spelling for word in words)
@@ -85,19 +88,21 @@ def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, ancho
 def run_together(clauses: list[Clause]) -> Iterator[tuple[Word, ...]]:
     """Neighbouring words that a page may write as one: "time zone", "log in", "e-mail" or "4 096"."""
     for clause in clauses:
-        words = clause.words[:-1] if clause.prefix else clause.words
+        words = clause.words
         yield from (pair for pair in pairwise(words) if _may_close(*pair))
         if len(words) > 2 and not clause.quoted and all(_may_close(*pair) for pair in pairwise(words)):
             yield tuple(words)
     for left, right in pairwise(clauses):
-        if len(left.words) == len(right.words) == 1 and not (left.prefix or right.prefix):
+        if len(left.words) == len(right.words) == 1:
             pair = left.words[0], right.words[0]
             if _may_close(*pair) and (len(clauses) == 2 or pair[0].folded not in STOP_WORDS):
                 yield pair
 
 
 def _may_close(left: Word, right: Word) -> bool:
-    if left.joined or left.unspaced or right.unspaced or not (left.folded + right.folded).isalnum():
+    if left.joined or not all(
+        word.folded.isalnum() and not (word.unspaced or word.is_prefix) for word in (left, right)
+    ):
         return False
     return not (left.folded[-1].isdigit() and right.folded[0].isdigit()) or len(right.folded) == 3
 
@@ -111,25 +116,27 @@ def _wanted(lexicon: Lexicon, clauses: list[Clause]) -> Iterator[_Wanted]:
             if word.is_symbol:
                 is_glue = after is not None and after.start == word.stop and word.text.isascii()
                 yield _Wanted(word.folded, Role.PART if is_glue else Role.WORD, 0)
-            elif clause.prefix and not after:
+            elif word.is_prefix:
                 yield from _beginning(lexicon, before, word)
             else:
-                if word.joined and after and not (clause.prefix and after is words[-1]):
+                if word.joined and after and not after.is_prefix:
                     pair = word.folded + PAIR + after.folded
                     yield _Wanted(pair, Role.WORD, 2) if word.unspaced else _Wanted(pair, Role.PAIR)
                 if word.unspaced and (word.joined or (before and before.joined)):
                     continue  # one shared character is no match: it takes a pair
                 is_stop = demote and word.folded in STOP_WORDS and not clause.restricts
                 yield _Wanted(word.spelling, Role.STOP if is_stop else Role.WORD)
-                yield from _within(lexicon, word)
+                yield from _within(lexicon, word, everything)
 
 
-def _within(lexicon: Lexicon, word: Word) -> Iterator[_Wanted]:
+def _within(lexicon: Lexicon, word: Word, typed: list[str]) -> Iterator[_Wanted]:
     """The smaller words in a word. Those of a number are no match for it, unless no page has the number."""
-    if word.pieces:
+    if word.apart:
         role = Role.PART if lexicon.knows(word.spelling) else Role.WORD
-        yield from (_Wanted(piece, role) for piece in word.pieces)
-    elif not (is_number(word.folded) and lexicon.knows(word.spelling)):
+        yield from (_Wanted(piece, role, 1, word.apart) for piece in word.apart.pieces if piece not in typed)
+    elif is_number(word.folded) and not lexicon.knows(word.spelling):
+        yield from (_Wanted(figure, Role.PART) for figure in figures(word.text))
+    else:
         yield from (_Wanted(part, Role.PART) for part in parts(word.text))
 
 
