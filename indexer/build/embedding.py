@@ -56,7 +56,9 @@ class Embedding:
         assert index.manifest.model
         self._folder, self._manifest, self._workers = folder, index.manifest, workers
         self.model = index.manifest.model
-        self._pieces = _cut_all(index, self.model, folder.scratch, workers)
+        self._stand_in = _stand_ins(index)
+        is_read = self.model.reads_pages(index.pages) & (self._stand_in == np.arange(index.size))
+        self._pieces = _cut_all(index, is_read, self.model, folder.scratch, workers)
         listed = [_Texts.read(ArrayFile(piece)).digest.copy() for piece in self._pieces]
         self._piece_starts = offsets(list(map(len, listed)))
         self._digests, self._first_passage, self._vector = np.unique(
@@ -89,7 +91,9 @@ class Embedding:
 
     def commit(self) -> None:
         vectors = Vectors(digest=self._digests, scale=self._scale, values=self._matrix.ravel())
-        pairing = Pairing(vector=self._vector, made_from=self._manifest.vectors_origin)
+        pairing = Pairing(
+            vector=self._vector, stand_in=self._stand_in, made_from=self._manifest.vectors_origin
+        )
         file = write_views(self._folder.scratch, "vectors", [vectors, Passages.joined(self._pieces), pairing])
         self._folder.commit([file], self._manifest.with_vectors(self.model, file))
         self._folder.drop_batches()
@@ -111,22 +115,21 @@ def _announce(missing: int, total: int) -> None:
         )
 
 
-def _pages_read(index: Index, model: ModelInfo) -> Array:
-    """Flags for the pages in a language of the model's, but for those that a later edition stands for."""
-    families, language = index.families, index.pages.language
-    is_read = np.array([*map(model.reads, index.pages.languages)]).take(language)
-    editions = np.flatnonzero(
-        (families.family > 0) & ~np.isin(families.relation, (Relation.THREAD, Relation.PAGE))
-    )
-    group = families.family[editions].astype(np.int64) << 16 | language[editions]
-    order = np.lexsort((families.precedence[editions], group))
-    precedence, is_first = families.precedence[editions[order]], changes(group[order])
-    is_read[editions[order]] &= precedence == precedence[is_first][is_first.cumsum() - 1]
-    return is_read
+def _stand_ins(index: Index) -> Array:
+    """For each page itself, or else the edition in its language that it is mostly folded into."""
+    families, stand_in = index.families, np.arange(index.size)
+    is_edition = (families.family > 0) & ~np.isin(families.relation, (Relation.THREAD, Relation.PAGE))
+    editions = np.flatnonzero(is_edition)
+    group = families.family[editions].astype(np.int64) << 16 | index.pages.language[editions]
+    rank = (index.ranks.prior[editions] == 0).astype(np.int64) << 32 | families.precedence[editions]
+    order = np.lexsort((rank, group))
+    editions, rank, is_first = editions[order], rank[order], changes(group[order])
+    first = np.flatnonzero(is_first)[is_first.cumsum() - 1]
+    stand_in[editions] = np.where(rank == rank[first], editions, editions[first])
+    return stand_in
 
 
-def _cut_all(index: Index, model: ModelInfo, scratch: Path, workers: Workers) -> list[Path]:
-    is_read = _pages_read(index, model)
+def _cut_all(index: Index, is_read: Array, model: ModelInfo, scratch: Path, workers: Workers) -> list[Path]:
     cuts = even_batches(np.diff(index.positions.page_starts).astype(np.int64), *_CUT_POSITIONS)
     tasks = [
         _Cutting(index.folder, index.manifest, range(a, b), is_read[a:b], model, scratch) for a, b in cuts
@@ -145,7 +148,8 @@ def _cut(task: _Cutting) -> Path:
         page_passages=offsets(list(map(len, by_page))),
         start=np.array([each.start for each in found], np.int64),
         size=np.array([each.stop - each.start for each in found], np.int64),
-        opens_section=np.array([each.opens_section for each in found], np.bool_),
+        passage_links=offsets([len(each.links) for each in found]),
+        link_target=np.array([target for each in found for target in each.links], np.int64),
     )
     texts = _Texts(
         text=StringTable.of(each.text for each in found),

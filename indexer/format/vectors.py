@@ -9,6 +9,7 @@ from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import Array
 from crawler.base.schema import Schema
 from indexer.format.columns import View, array, bounds, numbers, strings
+from indexer.format.pages import Pages
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -25,6 +26,9 @@ class ModelInfo:
 
     def reads(self, language: str) -> bool:
         return not language or not self.languages or language in self.languages
+
+    def reads_pages(self, pages: Pages) -> Array:
+        return np.array([*map(self.reads, pages.languages)]).take(pages.language)
 
 
 MODEL = Schema(
@@ -61,11 +65,13 @@ class Passages(View):
     page_passages: Array = bounds("page.passages")
     start: Array = numbers("passage.start")  # in positions, from the start of its page
     size: Array = numbers("passage.size")
-    opens_section: Array = array("passage.opens_section")
+    passage_links: Array = bounds("passage.links")
+    link_target: Array = numbers("link.target")  # each once
 
 
 class Pairing(View):
     vector: Array = numbers("passage.vector")
+    stand_in: Array = numbers("page.stand_in")  # whose passages count for it: itself, or its current edition
     made_from: list[str] = strings("made_from")  # the index file, and the checksum of the model
 
 

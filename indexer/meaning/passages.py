@@ -1,6 +1,7 @@
 """Cuts a page's own content into *passages*: a few sentences of one section, under its heading and title."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from indexer.read.index import Index
 _WORDS = 60  # after which a passage ends with its sentence
 _LEAST_WORDS = 20  # of a section's last passage; fewer join the one before
 _NAME_CHARACTERS = 120  # of a title or a heading
+_LINK_REACH = 10  # positions after a passage, where a link on a line of its own is still its link
 _LINE = re.compile(r"[^\n]*\n")
 # Or as much of an endless one as a sentence might be.
 _SENTENCE = re.compile(r"(?=[^\0- ])(?:.{1,400}?(?:[.!?] |[。！？]|$)|.{1,160}[\0- ]|.{1,80})")
@@ -23,7 +25,7 @@ class Passage(NamedTuple):
     text: str  # what the model reads
     start: int  # in positions, from the start of its page
     stop: int
-    opens_section: bool
+    links: list[int]  # the pages that it links to
 
 
 class _Sentence(NamedTuple):
@@ -38,18 +40,30 @@ def passages_of(index: Index, page: int) -> list[Passage]:
     text, title = index.text(page), index.pages.titles[page][:_NAME_CHARACTERS]
     sentences = list(_sentences(text, index.gaps.of(page)))
     if not sentences:
-        return [Passage(title, 0, 0, True)] if title else []
+        return [Passage(title, 0, 0, [])] if title else []
     places = Tokens(text).starts.searchsorted(np.array([(each.start, each.stop) for each in sentences]))
     words = np.diff(places).ravel().tolist()
     passages = []
     for _, section in groupby(range(len(sentences)), lambda number: sentences[number].section):
-        for ordinal, run in enumerate(_runs(list(section), words)):
+        for run in _runs(list(section), words):
             heading = sentences[run[0]].heading[:_NAME_CHARACTERS]
             body = " ".join(text[sentences[number].start : sentences[number].stop] for number in run)
             names = [title] if heading in title else [heading] if title in heading else [title, heading]
             read = one_line(". ".join(filter(None, [*names, body])))
-            passages.append(Passage(read, int(places[run[0], 0]), int(places[run[-1], 1]), not ordinal))
+            passages.append(Passage(read, int(places[run[0], 0]), int(places[run[-1], 1]), []))
+    _add_links(passages, index, page)
     return passages
+
+
+def _add_links(passages: list[Passage], index: Index, page: int) -> None:
+    """A link stands in the middle of its context."""
+    contexts, starts = index.contexts, [passage.start for passage in passages]
+    own = slice(*contexts.page_contexts[page : page + 2].tolist())
+    middles = contexts.start[own].astype(np.int64) + contexts.size[own] // 2
+    for middle, target in zip(middles.tolist(), contexts.target[own].tolist(), strict=True):
+        passage = passages[bisect_right(starts, middle) - 1]
+        if passage.start <= middle <= passage.stop + _LINK_REACH and target not in (page, *passage.links):
+            passage.links.append(target)
 
 
 def _sentences(text: str, gaps: list[tuple[int, int]]) -> Iterator[_Sentence]:
