@@ -10,7 +10,7 @@ from crawler.store.layout import read_sections
 from crawler.store.records import Kind
 from crawler.store.shards import StoredRecord
 
-FEWEST_LOST = 10
+_FEWEST_LOST = 10
 _SAMPLE = 200  # changed pages
 _CHARACTERS = 20_000  # of each
 _WORD = re.compile(r"\w+")
@@ -21,7 +21,7 @@ _Phrases = set[tuple[str, ...]]
 
 def describe_loss(pages: Records, now: Records) -> str:
     """What would become of these pages, if more than half of them, and at least ten, would be lost."""
-    too_many = max(FEWEST_LOST, len(pages) // 2 + 1)
+    too_many = max(_FEWEST_LOST, len(pages) // 2 + 1)
     differing = [
         page_id for page_id, old in pages.items() if page_id not in now or not old.same_as(now[page_id])
     ]

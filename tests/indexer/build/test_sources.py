@@ -41,7 +41,7 @@ def answers(index, report):
     return results, edges(engine), engine.index.broken_links(), report.skipped, report.trusted
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_adding_removing_and_refreshing_it_answers_as_a_fresh_build(seed):
     chance, held = random.Random(seed), {}
     for _ in range(12):

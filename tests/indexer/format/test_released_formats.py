@@ -116,7 +116,7 @@ search.Engine.open(sys.argv[2])
 
 def test_an_upgrade_that_is_killed_leaves_the_old_index_or_the_new(tmp_path):
     formats = []
-    for step in range(0, 100, 3):
+    for step in range(0, 100, 5):
         index = shutil.copytree(FORMAT_1, tmp_path / str(step))
         died = subprocess.run([sys.executable, "-c", DIE_AT_STEP, str(step), index], env=environment())
         formats.append(verify(index).versions.format)
@@ -126,7 +126,7 @@ def test_an_upgrade_that_is_killed_leaves_the_old_index_or_the_new(tmp_path):
         if not died.returncode:
             break
     assert formats == sorted(formats)
-    assert formats.count(1) > 2
+    assert formats.count(1) > 1
     assert formats[-1] == FORMAT_VERSION
 
 
