@@ -10,7 +10,7 @@ from search.scoring.explain import explain
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.weights import WeightChanges
 
-DEPTH = 1000  # how far down the other ranking a page is looked for
+_DEPTH = 1000  # how far down the other ranking a page is looked for at first
 CONTRASTS = {"anchors": "anchor text", "pagerank": "PageRank"}  # what the first ranking may lack
 
 
@@ -18,7 +18,7 @@ CONTRASTS = {"anchors": "anchor text", "pagerank": "PageRank"}  # what the first
 class Move:
     id: str
     title: str
-    # None: the page does not match, or lies below `DEPTH`.
+    # None: the page is not among the results, however far down.
     rank_without: int | None
     rank_with: int | None
     # The links that have words of the query, if it is anchor text that is compared.
@@ -64,7 +64,11 @@ def compare(
         raise InlinkError("neither ranking would have PageRank; switch it on, or compare without anchors")
     full = ranking_for(model, weights, True, pagerank)
     lacking = full._replace(anchors=without != "anchors", pagerank=pagerank and without != "pagerank")
-    rankings = [engine.ranker.rank(parsed.clauses, each, max(limit, DEPTH)) for each in (lacking, full)]
+    rankings = [engine.ranker.rank(parsed.clauses, each, max(limit, _DEPTH)) for each in (lacking, full)]
+    listed = dict.fromkeys(rankings[1].pages[:limit] + rankings[0].pages[:limit])
+    for side, ranking in enumerate((lacking, full)):
+        if len(rankings[side].pages) >= _DEPTH and not listed.keys() <= set(rankings[side].pages):
+            rankings[side] = engine.ranker.rank(parsed.clauses, ranking, engine.index.size)
     ranks = [{page: rank for rank, page in enumerate(ranked.pages, 1)} for ranked in rankings]
 
     def move(page: int) -> Move:
@@ -74,7 +78,7 @@ def compare(
         evidence = (why.anchors, why.contexts) if without == "anchors" else ([], [])
         return Move(index.ids[page], index.title(page), before, after, *evidence, gains)
 
-    moves = list(map(move, dict.fromkeys(rankings[1].pages[:limit] + rankings[0].pages[:limit])))
+    moves = list(map(move, listed))
     results = [
         Results(
             query,

@@ -68,9 +68,16 @@ def suggest(request: web.Request) -> web.Response:
 @analysis_routes.get("/api/compare")
 @in_its_lane
 def comparison(request: web.Request) -> web.Response:
-    engine, query, limit = snapshot_for(request).engine, given.QUERY(request), given.LIMIT(request)
-    model, correct = given.MODEL(request), given.CORRECT(request)
-    return json_response(compare(engine, query, limit, given.PAGERANK(request), model=model, correct=correct))
+    compared = compare(
+        snapshot_for(request).engine,
+        given.QUERY(request),
+        given.LIMIT(request),
+        given.PAGERANK(request),
+        without=given.WITHOUT(request),
+        model=given.MODEL(request),
+        correct=given.CORRECT(request),
+    )
+    return json_response(compared)
 
 
 @analysis_routes.get("/api/sources")

@@ -1,11 +1,15 @@
 """The arithmetic behind what the templates draw."""
 
 import math
+import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
-from search.comparison import Comparison
+from search.comparison import Comparison, Move
 from search.results import Hit
+
+_SEGMENT = re.compile(r"[^/]+(?:/index\.html?$|/)?")  # a folder's own page goes by the folder's name
 
 
 def marked(hit: Hit) -> Iterator[tuple[str, bool]]:
@@ -24,22 +28,34 @@ def percent(share: float) -> str:
 
 
 class Slope(NamedTuple):
-    """A page's way from one ranking to the other. A rank below the lists is drawn just under them."""
+    """A page's way from one ranking to the other."""
 
-    id: str
-    start: float  # in rows from the top
-    end: float
+    move: Move
     trend: str  # "up", "down" or "same"
 
 
 def slopes(comparison: Comparison) -> dict[str, Slope]:
-    below = len(comparison.with_anchors.hits) + 1
     found = {}
     for move in comparison.moves:
         before, after = move.rank_without or math.inf, move.rank_with or math.inf
-        trend = "same" if before == after else "up" if after < before else "down"
-        found[move.id] = Slope(move.id, min(before, below) - 0.5, min(after, below) - 0.5, trend)
+        found[move.id] = Slope(move, "same" if before == after else "up" if after < before else "down")
     return found
+
+
+def telling_ids(ids: list[str]) -> dict[str, str]:
+    """Each id cut down to its file's name and the folders that tell it from the others: "…/awt/List.html"."""
+    paths = {id: [*reversed(_SEGMENT.findall(id))] or [id] for id in ids}
+    short = {}
+    for id, path in paths.items():
+        kept = {0}
+        for other in paths.values():
+            if other[0] == path[0] and other != path:
+                kept.add(
+                    next(depth for depth, pair in enumerate(zip_longest(path, other)) if pair[0] != pair[1])
+                )
+        shown = "".join(segment if depth in kept else "…/" for depth, segment in reversed([*enumerate(path)]))
+        short[id] = re.sub("(…/)+", "…/", shown)
+    return short
 
 
 class LogAxis:

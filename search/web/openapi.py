@@ -40,7 +40,7 @@ _SEARCH: _Operations = {
     "instant": ("What a search box shows", Instant, (given.QUERY, given.LIMIT, given.CORRECT)),
 }
 _ANALYSIS: _Operations = {
-    "compare": ("The rankings with and without anchor text", Comparison, _RANKING),
+    "compare": ("The rankings with and without one kind of evidence", Comparison, (*_RANKING, given.WITHOUT)),
     "sources": ("The sources, as `inlink sources --json` lists them", Inventory, ()),
     "broken": (
         "The broken links, as `inlink graph --broken --json` lists them",

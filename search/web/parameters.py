@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from aiohttp import web
 
 from crawler.base.errors import InlinkError
+from search.comparison import CONTRASTS
 from search.scoring.models import DEFAULT_MODEL, MODELS
 
 T = TypeVar("T")
@@ -99,6 +100,7 @@ PAGERANK = Switch("pagerank", "Whether the link score counts.", True)
 EXPLAIN = Switch("explain", "Whether each hit says what its score is made of.", False)
 CORRECT = Switch("correct", "Whether unknown words are completed or corrected.", True)
 MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
+WITHOUT = Choice("without", "What the first ranking lacks.", "anchors", tuple(CONTRASTS))
 
 # The pages also open without these.
 TYPED = Text("q", "What is in the search box.", "")
@@ -110,7 +112,7 @@ LINK_TEXT = Text("text", "Only the links in these words.", "")
 TARGET = Text("to", "Only the broken links to this target.", "")
 
 ASKING = TYPED, CORRECT
-COMPARING = (PAGERANK,)
+COMPARING = PAGERANK, WITHOUT
 
 
 def repeated(request: web.Request, parameters: Iterable[Parameter[Any]]) -> dict[str, Any]:

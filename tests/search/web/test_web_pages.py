@@ -1,10 +1,17 @@
 """The pages as the server draws them, which is all that a browser without JavaScript gets."""
 
+from decimal import Decimal
+
 import pytest
-from helpers import page
+from helpers import link, page
+from hypothesis import given
+from hypothesis import strategies as st
 from web_server import serving, serving_site
 
 import search
+from search.results import Part
+from search.web.drawing import telling_ids
+from search.web.reasons import reasons
 
 STAR = "bwl.example/index.html"
 
@@ -44,13 +51,48 @@ def test_a_misspelt_or_unfinished_word_is_announced(demo, typed, shown):
     assert texts(demo.get("/", q=typed).html, ".note b") == [shown]
 
 
-def test_every_why_link_of_a_comparison_explains_that_rank(demo):
-    html = demo.get("/compare", q="Brightwater", pagerank=0).html
-    for row in html.select(".ranking li"):
+@pytest.mark.parametrize("choice", [{"pagerank": 0}, {"without": "pagerank"}], ids=str)
+def test_every_why_link_of_a_comparison_explains_that_rank(demo, choice):
+    rows = demo.get("/compare", q="Brightwater", **choice).html.select(".ranking li")
+    assert len(rows) == 20
+    for row in rows:
         why = demo.get(row.select_one(".move")["href"]).html
-        assert f"number {row.select_one('.rank').text} of" in texts(why, ".kicker")[0]
-        *parts, total = map(float, texts(why, ".parts .number"))
-        assert sum(parts) == pytest.approx(total, abs=0.005)
+        assert f"number {row.select_one('.rank').text} of" in texts(why, ".verdict")[0]
+
+
+@given(st.lists(st.tuples(st.floats(-1, 5), st.sampled_from(["text", "anchors"]))))
+def test_the_figures_of_a_score_add_up_as_they_are_shown(scores):
+    shown = reasons([Part(str(number), score, kind=kind) for number, (score, kind) in enumerate(scores)])
+    parts = [part for reason in shown for part in reason.parts]
+    figures = [Decimal(f"{part.score:.3f}") for part in parts]
+    assert all(figures)
+    assert all(abs(part.score - scores[int(part.name)][0]) <= 0.001001 for part in parts)
+    assert float(sum(figures)) == pytest.approx(sum(score for score, _ in scores), abs=0.000501)
+
+
+def test_a_rank_is_given_however_far_down_it_was(tmp_path):
+    files = {f"{number}.html": page(f"Page {number}", f"Word {number} is lamp.") for number in range(1100)}
+    files["star.html"] = page("Star", "Words. " * 400 + "And one lamp.")
+    files["index.html"] = page("Home", "<p>Buy a " + link("star.html", "lamp") + "from these good people.")
+    with serving_site(tmp_path, files) as server:
+        answer = server.get("/api/compare", q="lamp", pagerank=0).json
+        [move] = [move for move in answer["moves"] if move["id"] == "star.html"]
+        assert move["rank_without"] > 1000
+        assert (
+            f"Up from {move['rank_without']:,} to" in server.get("/compare", q="lamp", pagerank=0).html.text
+        )
+
+
+def test_ids_are_cut_down_to_what_tells_them_apart():
+    short = {
+        "base/java/util/List.html": "…/util/List.html",
+        "desktop/java/awt/List.html": "…/awt/List.html",
+        "v1/guide/setup/index.html": "v1/…/setup/index.html",
+        "v2/guide/setup/index.html": "v2/…/setup/index.html",
+        "https://a.example/blog/post/": "…/post/",
+        "index.html": "index.html",
+    }
+    assert telling_ids(list(short)) == short
 
 
 def test_why_names_the_anchors_and_their_sources(demo):

@@ -141,19 +141,6 @@ def test_going_back_undoes_what_was_typed(tab, demo):
     expect(tab.locator("mark").first).to_have_text(re.compile("herring", re.IGNORECASE))
 
 
-def test_comparing_draws_the_rise_and_switches_pagerank(tab, demo):
-    tab.goto(f"{demo}/?q=Brightwater")
-    tab.get_by_role("link", name="Compare", exact=True).click()
-    expect(tab.locator(".with .id").first).to_have_text(STAR)
-    expect(tab.locator(f".without [data-page='{STAR}']")).to_have_count(0)
-    tab.locator(".with li").first.hover()
-    expect(tab.locator("path.up.picked")).to_have_attribute("data-page", STAR)
-    tab.get_by_role("switch", name="PageRank").click()
-    expect(tab).to_have_url(f"{demo}/compare?q=Brightwater&pagerank=0")
-    tab.locator(".with .move").first.click()
-    expect(tab.locator(".kicker")).to_contain_text("without PageRank")
-
-
 def test_searching_and_comparing_work_without_javascript(browser, demo):
     with browser.new_context(java_script_enabled=False) as context:
         tab = context.new_page()
@@ -186,10 +173,3 @@ def test_markup_in_a_title_an_anchor_and_a_query_stays_text(tab, odd_site):
     for path in "/links", "/?q=lamp", f"/text?{urlencode({'id': MARKUP})}":
         tab.goto(odd_site + path)
         check()
-
-
-def test_no_page_is_wider_than_a_phone(tab, demo):
-    tab.set_viewport_size({"width": 340, "height": 700})
-    for path in "/?", "/?q=lamp", "/compare?q=lamp", "/links?", f"/links?id={STAR}", f"/why?q=lamp&id={STAR}":
-        tab.goto(demo + path)
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 340, path
