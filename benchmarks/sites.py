@@ -87,6 +87,9 @@ SITES = {
     "git": Site("git-doc", "git-doc"),
     "jdk": Site("openjdk-17-doc", "openjdk-17-jre-headless/api"),
     "rust": Site("rust-doc", "rust-doc/html"),
+    "apache": Site("apache2-doc", "apache2-doc/manual"),
+    "node": Site("nodejs-doc", "nodejs/api"),
+    "eigen": Site("libeigen3-doc", "libeigen3-dev/html"),
     "handbook": Site("debian-handbook", "debian-handbook/html"),
 }
 

@@ -5,20 +5,27 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
+
 from crawler.base.arrays import keep_freed_memory
+from crawler.base.days import iso_date
 from crawler.base.errors import InlinkError
+from crawler.editions import Relation
 from indexer.format.manifest import read_manifest
 from indexer.opening import open_index, up_to_date
 from indexer.read.index import Index
 from search.query.compounds import Splitter
 from search.query.parser import Query, parse
 from search.query.spelling import Speller
-from search.results import Hit, Results
+from search.results import Hit, Other, Results
 from search.scoring.explain import explain as explain_hit
+from search.scoring.focus import focuses
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.scoring.ranker import Ranked, Ranker
 from search.snippets import Snippet, Snippets
 from search.weights import WeightChanges
+
+SORTS = ("score", "date")
 
 _PLAIN_FRAGMENT = re.compile(r"[\w.:()%,=-]*", re.ASCII)
 
@@ -59,13 +66,20 @@ class Engine:
         explain: bool = False,
         correct: bool = True,
         snippets: bool = True,
+        fold: bool = True,
+        sort: str = "score",
     ) -> Results:
-        """The hits from rank `offset + 1` on. Without `snippets`, hits link to the top of their pages."""
+        """The hits from rank `offset + 1` on. Without `snippets`, hits link to the top of their pages.
+
+        With `fold`, one hit stands for the versions of a page, its translations, or a thread.
+        """
         if limit < 0 or offset < 0:
             raise InlinkError("limit and offset cannot be negative")
+        if sort not in SORTS:
+            raise InlinkError(f"cannot sort by {sort!r}; choose {' or '.join(SORTS)}")
         ranking = ranking_for(model, weights, anchors, pagerank)
         parsed, corrected = self.understand(query, correct)
-        ranked = self.ranker.rank(parsed.clauses, ranking, offset + limit)
+        ranked = self.ranker.rank(parsed.clauses, ranking, offset + limit, fold, by_date=sort == "date")
         hits = self.hits(ranked, range(offset, offset + limit), snippets)
         if explain:
             for hit in hits:
@@ -91,9 +105,19 @@ class Engine:
                     index.source(page).name,
                     heading,
                     highlights,
+                    date=iso_date(int(index.pages.date[page])),
+                    language=index.pages.languages[index.pages.language[page]] or None,
+                    others=self._others(page, ranked),
                 )
             )
         return hits
+
+    def _others(self, page: int, ranked: Ranked) -> list[Other]:
+        if not (others := self.ranker.folding.others(page, ranked.folded)):
+            return []
+        index = self.index
+        labels, relation = index.families.labels, Relation(index.families.relation[page]).name.lower()
+        return [Other(index.ids[other], index.url(other), labels[other], relation) for other in others]
 
     def understand(self, query: str, correct: bool = True) -> tuple[Query, str | None]:
         """The parsed query, and its corrected text if it had typos."""
@@ -108,12 +132,11 @@ class Engine:
         if not pages:
             return []
         sections, columns = self.ranker.sections(ranked, pages)
-        places = [
-            (page, sections.unit[column], sections.focus[column])
-            for page, column in zip(pages, columns, strict=True)
-        ]
+        found, units = sections.found, [sections.unit[column] for column in columns]
+        places = list(zip(pages, units, focuses(found, units, ranked.scoring), strict=True))
+        widths = np.array([term.width for term in ranked.scoring.terms], np.int64)
         symbols = [term.text for term in ranked.scoring.terms if not term.width]
-        return self._snippets.cut(places, sections.matches, sections.widths, symbols)
+        return self._snippets.cut(places, found.position, widths.take(found.term), symbols)
 
     def suggest(self, text: str, limit: int = 8) -> list[str]:
         """Ways to finish a query, from titles and anchors."""

@@ -3,6 +3,11 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from crawler.base.wording import some_of
+
+_OTHERS_NAMED = 5
+_PREPOSITIONS = {"page": "on", "copy": "at"}
+
 
 @dataclass(slots=True)
 class Part:
@@ -42,6 +47,16 @@ class Explanation:
 
 
 @dataclass(slots=True)
+class Other:
+    """A matching page that a hit stands for."""
+
+    id: str
+    url: str
+    label: str  # "2.1", "Deutsch", or a message's date
+    relation: str  # "version", "translation", "thread", "page" or "copy"
+
+
+@dataclass(slots=True)
 class Hit:
     rank: int
     id: str
@@ -55,6 +70,19 @@ class Hit:
         default_factory=list
     )  # (start, stop) in the snippet's characters
     explanation: Explanation | None = None
+    date: str | None = None  # ISO 8601: a day, or only a month
+    language: str | None = None
+    others: list[Other] = field(default_factory=list)
+
+    @property
+    def also(self) -> str:
+        """The others in a few words, as "also in 2.0, 1.9"."""
+        if not self.others:
+            return ""
+        if (relation := self.others[0].relation) == "thread":
+            return f"{len(self.others):,} more in this thread"
+        labels = some_of([other.label for other in self.others], _OTHERS_NAMED)
+        return f"also {_PREPOSITIONS.get(relation, 'in')} {labels}"
 
     @property
     def reference(self) -> str:

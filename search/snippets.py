@@ -9,7 +9,6 @@ from crawler.base.arrays import Array
 from crawler.store.layout import CODE_BREAK, LINK_LINE, MARKS, SECTION, UNSEEN_LINE
 from indexer.analysis.tokens import Tokens
 from indexer.format.documents import MARK_EVERY
-from indexer.format.pages import Gaps
 from indexer.read.index import Index
 
 LENGTH = 200  # characters, about
@@ -43,7 +42,7 @@ class Snippets:
     def __init__(self, index: Index) -> None:
         self._text = index.text
         self._marks, self._page_positions = index.positions.marks.data, index.positions.page_starts.data
-        units, gaps = index.units, Gaps.read(index.pages.file)
+        units, gaps = index.units, index.gaps
         self._page_units, self._starts = units.page_units.data, units.starts.data
         self._offsets, self._openings = units.offset.data, units.opening.data
         self._page_gaps, self._gaps = gaps.page_gaps.data, gaps.offset.data

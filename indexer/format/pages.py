@@ -2,7 +2,7 @@
 
 from crawler.base.arrayfile import StringTable
 from crawler.base.arrays import Array
-from indexer.format.columns import View, bounds, numbers, strings, table
+from indexer.format.columns import View, array, bounds, numbers, strings, table
 
 
 class Pages(View):
@@ -31,6 +31,7 @@ class Families(View):
     precedence: Array = numbers("page.precedence")
     translation: Array = numbers("page.translation")
     labels: StringTable = table("page.label", StringTable)
+    is_feed: Array = array("page.is_feed")  # whether it lists posts
 
 
 class Gaps(View):

@@ -111,7 +111,7 @@ class Index:
         return self.pages.locations[page] or self.ids[page]
 
     def url(self, page: int) -> str:
-        return self.source(page).url_of(self.location(page))
+        return self.pages.addresses[page] or self.source(page).url_of(self.location(page))
 
     def text(self, page: int, start: int = 0, stop: int | None = None) -> str:
         """Part of the page's text, laid out as `crawler.store.layout` describes."""

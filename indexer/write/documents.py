@@ -24,6 +24,7 @@ _NUMBER_WORDS = 2  # of a section's number, as in F.35.1
 _SENTENCE = 7  # words that make a line a good start for a snippet, even without a full stop
 _FULL_STOPS = [*map(ord, ".!?:。！？")]
 _UNSEEN_REPEATS = 2  # of a word that count on one page. Hidden text is where words get stuffed
+_UNSEEN_KEPT = 16
 _STEM = 6  # letters by which its forms are taken for one word
 
 _FIELDS = np.full(len(Role), Field.BODY, np.uint8)
@@ -142,14 +143,18 @@ class Documents:
         self.unit_opening = self._openings(line_starts[:-1], fields, words)
 
     def _cap_unseen(self) -> None:
-        """Further repeats stay where a phrase can find them, in the field that counts for least."""
+        """A few more repeats stay where a phrase can find them, in the field that counts for least."""
         tokens = np.flatnonzero((self.field == Field.UNSEEN) & (self.word >= 0))
         written, word = renumbered(self.word[tokens])
         stems = Numbering()([fold(self.words[number])[:_STEM] for number in written.tolist()])
         keys = self.page[tokens].astype(np.int64) << 32 | stems.take(word)
         order = stable_order(keys)
-        keys, later = keys.take(order), order[_UNSEEN_REPEATS:]
-        self.field[tokens[later[keys[_UNSEEN_REPEATS:] == keys[:-_UNSEEN_REPEATS]]]] = Field.TEMPLATE
+        keys, tokens = keys.take(order), tokens.take(order)
+        earlier = np.arange(len(keys)) - keys.searchsorted(keys)
+        self.field[tokens[earlier >= _UNSEEN_REPEATS]] = Field.TEMPLATE
+        dropped = tokens[earlier >= _UNSEEN_KEPT]
+        self.word[dropped] = -1
+        self.joined[dropped] = self.joined[dropped - 1] = False
 
     def _unnumbered(self, starts: Array, lengths: Array) -> Array:
         """The lengths of these names without a number in front: "5.1. Lists" is called "Lists"."""

@@ -105,6 +105,7 @@ def _families(survey: Survey, languages: list[str]) -> Families:
         precedence=found.precedence,
         translation=found.translation,
         labels=StringTable.of(found.labels),
+        is_feed=survey.is_feed,
     )
 
 

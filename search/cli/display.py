@@ -69,7 +69,8 @@ def _hit_lines(hit: Hit) -> Iterator[str]:
     margin, room = " " * _INDENT, columns() - _INDENT
     name = fit(_name(hit, room - 7), room - 7)
     yield f"{hit.rank:>2}. {styled(name, 'bold')} {styled(f'{hit.score:6.3f}', 'dim')}"
-    yield margin + styled(plain(hit.url), "link")  # never cut, so that it can be clicked or copied
+    # The address is never cut, so that it can be clicked or copied.
+    yield margin + styled(plain(hit.url), "link") + (styled(f"  {hit.date}", "dim") if hit.date else "")
     snippet = plain(hit.snippet)
     for start, stop in line_spans(snippet, room):
         pieces = []
@@ -79,6 +80,8 @@ def _hit_lines(hit: Hit) -> Iterator[str]:
                 pieces += [snippet[start:left], styled(snippet[left:right], "match")]
                 start = right
         yield margin + "".join(pieces) + snippet[start:stop]
+    if hit.others:
+        yield margin + styled(fit(plain(hit.also), room).rstrip(), "dim")
     if hit.explanation:
         yield from _explanation_lines(hit.explanation, hit.score)
 

@@ -11,7 +11,7 @@ from search.cli.inventory import show_sources
 from search.cli.pager import show_page
 from search.cli.terminal import print_json, tell
 from search.comparison import compare
-from search.engine import Engine
+from search.engine import SORTS, Engine
 from search.inventory import list_sources
 from search.results import Hit, Results
 from search.scoring.models import DEFAULT_MODEL, MODELS
@@ -19,7 +19,8 @@ from search.weights import WeightChanges
 
 HELP = """\
 Type words to search. "a phrase", +needed, -unwanted, prefix*, title:word,
-anchor:word, site:host, path:folder and in:source can be mixed. Tab completes.
+anchor:word, site:host, path:folder, in:source, lang:de, after:2020 and
+before:2020-06-01 can be mixed. Tab completes.
 
   :next, or Enter      the next page of hits
   :prev                the page before
@@ -30,6 +31,8 @@ anchor:word, site:host, path:folder and in:source can be mixed. Tab completes.
   :anchors on|off      use anchor text
   :pagerank on|off     use the link score
   :correct on|off      mend typos and complete beginnings
+  :all on|off          list versions, translations and replies one by one
+  :sort score|date     the best first, or the newest
   :model NAME          score by bm25f, bm25 or tfidf
   :sources             what the index holds
   :help                this text
@@ -50,6 +53,8 @@ class Session:
     correct: bool = True
     one_line: bool = False
     start: int = 0  # the offset of each query's first page
+    all: bool = False
+    sort: str = SORTS[0]
     query: str = ""
     offset: int = 0
 
@@ -106,6 +111,8 @@ class Session:
             ":model": self._model,
             ":show": self._read,
             ":sources": self._sources,
+            ":all": lambda state: self._switch("all", state),
+            ":sort": self._sort,
             ":help": lambda _: print(HELP),
         }
 
@@ -128,6 +135,8 @@ class Session:
             correct=self.correct,
             model=self.model,
             weights=self.weights,
+            fold=not self.all,
+            sort=self.sort,
         )
 
     def _show(self, explain: bool, only: int | None = None) -> None:
@@ -215,6 +224,12 @@ class Session:
             raise InlinkError(f"the model is {self.model}; say :model and one of {', '.join(MODELS)}")
         self.model = name.lower()
         self._changed(f"model {self.model}")
+
+    def _sort(self, order: str) -> None:
+        if order.lower() not in SORTS:
+            raise InlinkError(f"say :sort {' or :sort '.join(SORTS)}")
+        self.sort = order.lower()
+        self._changed(f"sorted by {self.sort}")
 
     def _changed(self, news: str) -> None:
         tell(news)

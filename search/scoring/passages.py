@@ -46,23 +46,18 @@ def opening_scores(found: Occurrences, starts: Array, scoring: Scoring) -> Array
     return saturated(tally(found.page, len(starts), found.term, counts, scoring), HALF, scoring)
 
 
-def proximity_scores(found: Occurrences, scoring: Scoring) -> tuple[Array, Array]:
-    """For each section; and how close each occurrence is to the next other term.
-
-    Neighbouring occurrences of different terms, d words apart, each count 1 / d².
-    """
-    count, closeness = len(found.sections), np.zeros(len(found.position))
+def proximity_scores(found: Occurrences, scoring: Scoring) -> Array:
+    """For each section. Neighbouring occurrences of different terms, d words apart, each count 1 / d²."""
+    count = len(found.sections)
     if len(scoring.terms) < 2:
-        return np.zeros(count), closeness
+        return np.zeros(count)
     is_word = np.array([term.role is not Role.PAIR for term in scoring.terms])
     words = (_IS_RUNNING_TEXT.take(found.field) & is_word.take(found.term)).nonzero()[0]
     position, section, term = found.position.take(words), found.section.take(words), found.term.take(words)
     step = term[1:] - term[:-1]
     distance = position[1:] - position[:-1] + (step < 0)  # the wrong order is as bad as a word between
     near = ((distance <= PROXIMITY_WORDS) & (step != 0) & (section[1:] == section[:-1])).nonzero()[0]
-    closeness[words.take(near)] = credit = _CLOSENESS.take(distance.take(near))
+    credit = _CLOSENESS.take(distance.take(near))
     section = section.take(near)
     tf = tally(section, count, term.take(near), credit, scoring)
-    return saturated(
-        tf + tally(section, count, term.take(near + 1), credit, scoring), HALF, scoring
-    ), closeness
+    return saturated(tf + tally(section, count, term.take(near + 1), credit, scoring), HALF, scoring)

@@ -28,9 +28,9 @@ class SourcePreference:
         return np.where(self._names.pages_of(sources), NAMED_SOURCE, 1.0) if sources else None
 
 
-def demoted(terms: list[Term], naming: dict[str, list[int]], weight: float) -> list[Term]:
-    """Within its own source a name is a stop word. That needs other words to go by."""
-    names = set(map(fold, naming))
+def demoted(terms: list[Term], words: list[str], weight: float) -> list[Term]:
+    """Make stop words of these, as a name is within its own source. That needs other words to go by."""
+    names = set(map(fold, words))
     if not names or not any(
         term.role in (Role.WORD, Role.PREFIX) and term.text not in names for term in terms
     ):

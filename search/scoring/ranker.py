@@ -1,6 +1,7 @@
 """Ranks the pages for a parsed query: a first pass over all that match, and a second over the best."""
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,13 @@ from search.query.matching import Matcher
 from search.query.parser import Clause
 from search.query.terms import Term, query_terms, questionness
 from search.scoring.first_pass import FirstPass
+from search.scoring.folding import NOTHING_FOLDED, Folded, Folding
 from search.scoring.model import Model, Scoring
 from search.scoring.models import MODELS, Ranking
 from search.scoring.occurrences import find_occurrences
 from search.scoring.preference import SourcePreference, demoted
 from search.scoring.reach import Reach
+from search.scoring.recency import Recency
 from search.scoring.second_pass import SecondPass, second_pass
 from search.scoring.sections import BestSections, best_sections
 from search.scoring.signals import Signal
@@ -37,6 +40,7 @@ class Ranked(NamedTuple):
     scale: float  # of the first pass's scores
     second_pass: SecondPass | None
     factors: dict[Signal, Array]  # that each page's sum was then multiplied by
+    folded: Folded
 
 
 class Ranker:
@@ -45,15 +49,23 @@ class Ranker:
         self.lexicon, self.reader = Lexicon(index), PostingReader(index)
         self.matcher, self.preference = Matcher(index, self.lexicon, self.reader), SourcePreference(index)
         self.first_pass, self._reach = FirstPass(index), Reach(index)
+        self.folding, self._recency = Folding(index), Recency(index)
         self._skipper = Skipper(index, self.reader, self.first_pass)
 
-    def rank(self, clauses: list[Clause], ranking: Ranking, count: int) -> Ranked:
+    def rank(
+        self, clauses: list[Clause], ranking: Ranking, count: int, fold: bool = True, by_date: bool = False
+    ) -> Ranked:
         allowed, naming = self.matcher.allowed(clauses, ranking.anchors), self.preference.naming(clauses)
         scoring, preferred = self._scoring(clauses, naming, ranking), self.preference.factors(naming)
+        recency = self._recency.factors(clauses) if scoring.model.has_second_pass else None
+        by_page = {Signal.SOURCE: preferred, Signal.RECENT: recency}
+        factors = {signal: factor for signal, factor in by_page.items() if factor is not None}
         spans = self.reader.spans([term.forms for term in scoring.terms])
         wanted = max(count, RERANKED)
-        may_skip = allowed is None and preferred is None
-        contenders = self._skipper.contenders(spans, scoring, wanted) if may_skip else None
+        may_skip = allowed is None and not by_date
+        contenders = self._skipper.contenders(spans, scoring, wanted, factors.values()) if may_skip else None
+        if contenders and fold and self.folding.concerns(contenders.page):
+            contenders = None  # the page that stands for one of them may have been skipped
         postings = contenders or self.reader.fetch(spans)
         if allowed is not None and not any(clause.words and not clause.excludes for clause in clauses):
             pages = allowed.nonzero()[0]  # a query of filters alone
@@ -61,13 +73,21 @@ class Ranker:
         else:
             table = self.first_pass.frequencies(postings, scoring)
             pages, scores, coverage = self.first_pass.scores(table, scoring, allowed)
+        folded = NOTHING_FOLDED
+        if fold and self.folding.concerns(pages):
+            stay, folded = self.folding.fold(pages, scores, postings, scoring)
+            pages, scores, coverage = pages.take(stay), scores.take(stay), coverage.take(stay)
         total = self._estimate(scoring.terms) if contenders else len(pages)
+        if by_date:
+            order = np.lexsort((-scores, -self._index.pages.date.take(pages).astype(np.int64)))[:count]
+            newest = pages.take(order).tolist(), scores.take(order).tolist()
+            return Ranked(*newest, total, False, scoring, postings, 1.0, None, {}, folded)
 
-        promise = scores if preferred is None else scores * preferred.take(pages)
+        promise = reduce(np.multiply, (factor.take(pages) for factor in factors.values()), scores)
         leaders = self._reach.leaders(pages, promise, wanted, scoring)
         kept = distinct(np.concatenate(leaders))
         pages, scores = pages.take(kept), scores.take(kept).astype(np.float64)
-        factors = {} if preferred is None else {Signal.SOURCE: preferred.take(pages)}
+        factors = {signal: factor.take(pages) for signal, factor in factors.items()}
         scale, second = 1.0, None
         if scoring.terms and scoring.model.has_second_pass and len(pages):
             chosen = kept.searchsorted(distinct(np.concatenate([each[:RERANKED] for each in leaders])))
@@ -92,7 +112,7 @@ class Ranker:
         order = best(scores, count)
         factors = {signal: factor.take(order) for signal, factor in factors.items()}
         ranked = pages.take(order).tolist(), scores.take(order).tolist()
-        return Ranked(*ranked, total, bool(contenders), scoring, postings, scale, second, factors)
+        return Ranked(*ranked, total, bool(contenders), scoring, postings, scale, second, factors, folded)
 
     def sections(self, ranked: Ranked, pages: list[int]) -> tuple[BestSections, list[int]]:
         """The best sections of these pages, and perhaps others'; and where each page is among them."""
@@ -110,7 +130,11 @@ class Ranker:
         terms = [term if term.pages else self._counted(term, model, anchors) for term in terms]
         if (scope := self._scope(clauses)) is not None:
             terms = [self._counted(term, model, anchors, scope) for term in terms]
-        terms = demoted([term for term in terms if term.pages], naming, weights.stop_word)
+        terms = demoted(
+            [term for term in terms if term.pages],
+            [*naming, *self._recency.idle_words(clauses)],
+            weights.stop_word,
+        )
         question = questionness([clause for clause in clauses if clause.text not in naming], weights)
         shares = model.shares(terms, weights, question) if terms else np.zeros(0)
         typed = shares * [term.is_typed for term in terms]

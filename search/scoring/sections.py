@@ -1,4 +1,4 @@
-"""Each page's best section: what that adds to its score, and where to quote it."""
+"""Each page's best section: which it is, and what it adds to the page's score."""
 
 from functools import partial
 from typing import NamedTuple
@@ -7,17 +7,11 @@ import numpy as np
 
 from crawler.base.arrays import Array
 from indexer.format.documents import Units
-from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from search.scoring.model import Scoring
 from search.scoring.names import name_likeness
 from search.scoring.occurrences import Occurrences, first_highest, highest
 from search.scoring.passages import passage_scores, proximity_scores, section_scores
 from search.scoring.signals import Signal
-
-# A snippet shows a match in the body if it can, else a section's opening, else a match in a menu.
-_PREFERENCE = np.array(
-    [6 if field == Field.BODY else 3 if field < FIRST_PROSE_FIELD else 0 for field in Field]
-)
 
 
 class BestSections(NamedTuple):
@@ -29,15 +23,13 @@ class BestSections(NamedTuple):
     link_name: Array
     passage: Array
     unit: list[int]
-    focus: list[int]  # the position that its snippet should show; -1 for the section's opening
-    matches: Array  # every position of a query term, in order
-    widths: Array  # how many positions each of those covers
+    found: Occurrences
 
 
 def best_sections(units: Units, pages: Array, found: Occurrences, scoring: Scoring) -> BestSections:
     weights, question = scoring.weights, scoring.question
     name, link_name = name_likeness(units, found, scoring)
-    proximity, closeness = proximity_scores(found, scoring)
+    proximity = proximity_scores(found, scoring)
     passage = passage_scores(found, len(pages), scoring)
     parts = {
         Signal.NAME: name * weights.whole_name,
@@ -51,10 +43,8 @@ def best_sections(units: Units, pages: Array, found: Occurrences, scoring: Scori
     won = found.section_page.take(winners)  # a page may have none: a filter alone may have let it in
     by_page = np.zeros((len(parts), len(pages)))
     by_page[:, won] = by_section.take(winners, axis=1)
-    unit, focus = units.page_units.take(pages).astype(np.int64), np.full(len(pages), -1)
+    unit = units.page_units.take(pages).astype(np.int64)
     unit[won] = found.sections.take(winners)
-    focus[won] = _focus(found, scoring.shares.take(found.term) + closeness).take(winners)
-    widths = np.array([term.width for term in scoring.terms], np.int64)
     best = partial(highest, found.section_page, len(pages))
     return BestSections(
         dict(zip(parts, by_page, strict=True)),
@@ -62,16 +52,5 @@ def best_sections(units: Units, pages: Array, found: Occurrences, scoring: Scori
         best(link_name),
         best(passage),
         unit.tolist(),
-        focus.tolist(),
-        found.position,
-        widths.take(found.term),
+        found,
     )
-
-
-def _focus(found: Occurrences, worth: Array) -> Array:
-    """For each section its most telling position, or -1 if that is in a name."""
-    chosen = first_highest(found.section, len(found.sections), _PREFERENCE.take(found.field) + worth)
-    chosen = chosen.compress(found.field.take(chosen) >= FIRST_PROSE_FIELD)
-    focus = np.full(len(found.sections), -1)
-    focus[found.section.take(chosen)] = found.position.take(chosen)
-    return focus

@@ -19,6 +19,7 @@ class Signal(Enum):
     CONTEXT = "link context", "anchors", "The words around a link to it are those of the query."
     CITED = "cited by other hits", "pagerank", "The other best pages for this query link to it."
     SOURCE = "named source", "text", "A word of the query names the source that the page is from."
+    RECENT = "recency", "text", "Newer pages gain a little, or much if the query asks for the latest."
     UNREACHED = "out of reach", "pagerank", "No trusted page leads here, so it stays below those that answer."
 
     def __init__(self, label: str, kind: str, meaning: str) -> None:

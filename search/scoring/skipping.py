@@ -5,6 +5,8 @@ Lists are read from the shortest up, until a page that is in none of them could 
 even with the bounds of all the others. The rest are only asked about pages that are still in the running.
 """
 
+import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +40,13 @@ class Skipper:
     def __init__(self, index: Index, reader: PostingReader, scorer: FirstPass) -> None:
         self._index, self._reader, self._scorer = index, reader, scorer
 
-    def contenders(self, spans: list[Span], scoring: Scoring, count: int) -> Postings | None:
-        """All the postings of some pages among which are the best `count`; None if that saves little."""
+    def contenders(
+        self, spans: list[Span], scoring: Scoring, count: int, factors: Iterable[Array]
+    ) -> Postings | None:
+        """All the postings of some pages among which are the best `count`; None if that saves little.
+
+        That holds even when each page's score is then multiplied by its `factors`.
+        """
         total = sum(span.stop - span.start for span in spans)
         if self._index.size < MIN_PAGES or total < MIN_POSTINGS:
             return None
@@ -55,13 +62,16 @@ class Skipper:
         unseen[columns] += earned
 
         read, floor = max(int(sizes.searchsorted(FIRST_READ)), lists.unbounded, 1), 0.0
+        margin = math.prod(float(factor.min() / factor.max()) for factor in factors)
         while read < len(sizes) and 2 * sizes[read - 1] < total:
             table = self._scorer.frequencies(self._reader.fetch(lists.spans[:read]), scoring)
             pages, scores, _ = self._scorer.scores(table, scoring)
             if scoring.heeds_reach:  # the best of those that trust reaches are wanted too
                 reached = self._index.ranks.prior.take(pages).nonzero()[0]
                 pages, scores = pages.take(reached), scores.take(reached)
-            floor = max(floor, self._floor(spans, np.sort(pages[best(scores, 2 * count)]), scoring, count))
+            floor = max(
+                floor, margin * self._floor(spans, np.sort(pages[best(scores, 2 * count)]), scoring, count)
+            )
             needed = int(np.count_nonzero(unseen * _SLACK >= floor))
             if needed <= read:
                 hopes = Frequencies(

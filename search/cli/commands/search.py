@@ -8,7 +8,7 @@ from crawler.base.errors import InlinkError
 from search.cli import commands
 from search.cli.display import show_lines, show_results
 from search.cli.terminal import print_json
-from search.engine import Engine
+from search.engine import SORTS, Engine
 from search.results import Results
 from search.weights import checked_weights
 
@@ -20,6 +20,8 @@ def configure(parser: ArgumentParser) -> None:
     commands.add_limit(parser)
     add = parser.add_argument
     add("--offset", type=commands.whole_number, default=0, metavar="N", help="pass over this many hits")
+    add("--all", dest="fold", action="store_false", help="list versions, translations and replies one by one")
+    add("--sort", choices=SORTS, default=SORTS[0], help="the best first (default), or the newest")
     add("--oneline", action="store_true", help="print a line for each hit: id#section, name, URL, snippet")
     parser.add_argument("--no-anchors", dest="anchors", action="store_false", help="leave out anchor text")
     commands.add_no_pagerank(parser)
@@ -47,6 +49,8 @@ def run(options: Namespace) -> None:
             explain=options.explain,
             correct=options.correct,
             snippets=snippets,
+            fold=options.fold,
+            sort=options.sort,
         )
 
     if options.topics:
@@ -74,6 +78,8 @@ def run(options: Namespace) -> None:
             options.correct,
             one_line=options.oneline,
             start=options.offset,
+            all=not options.fold,
+            sort=options.sort,
         ).run()
     elif options.json:
         print_json(search(options.query).to_json())

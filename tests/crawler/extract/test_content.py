@@ -139,6 +139,28 @@ def test_a_link_in_a_readers_comment_does_not_vote(markup, votes):
     assert (only.flags & NOFOLLOW == 0) == votes
 
 
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        ("", '<meta name="description" content="{}">'),
+        ("", '<meta name="keywords" content="{}">'),
+        ('<img src="a.png" alt="{}">', ""),
+        ("<div style='display:none'><h2>{}</h2></div>", ""),
+        ("<div role=tabpanel hidden>{}</div>", ""),
+    ],
+)
+def test_unseen_text_is_found_but_stuffing_it_does_not_pay(crawl, unseen):
+    body, head = (each.format("Lantern lanterns LANTERN " * 300) for each in unseen)
+    engine = crawl(
+        {
+            "a.html": page("Casino", f"<p>Chips are sold at the door.</p>{body}", head),
+            "b.html": page("Notes", "<p>Trim the lantern daily, and keep the lantern dry.</p>"),
+        }
+    )
+    assert ids(engine, "lantern") == ["b.html", "a.html"]
+    assert engine.search("casino").hits[0].snippet == "Chips are sold at the door."
+
+
 def test_odd_markup_costs_neither_the_page_nor_a_heading():
     svg = record_of(page("Plan", "oak<svg><a xlink:href=b.html><text>shed</text></a></svg>"))
     assert [each.target for each in svg.links] == ["site.example/a/b.html"]

@@ -1,0 +1,58 @@
+"""Chooses where in a section its snippet lies."""
+
+import numpy as np
+
+from crawler.base.arrays import Array
+from indexer.format.fields import Field
+from search.query.terms import Role
+from search.scoring.model import Scoring
+from search.scoring.occurrences import Occurrences, first_highest
+
+OPENING = -1  # in place of a position: the sentence that opens the section
+_WINDOW = 22  # positions that a snippet shows from its focus on, about
+
+_NAMES = np.isin(np.arange(len(Field)), (Field.TITLE, Field.HEADING, Field.ANCHOR))
+# A match in running text is shown if there is one, else the opening of a section whose name matches, and only
+# then a match in a link or a description. One in the template never is.
+_PREFERENCE = np.zeros(len(Field))
+_PREFERENCE[[Field.LISTING, Field.UNSEEN]], _PREFERENCE[_NAMES], _PREFERENCE[Field.BODY] = 2, 4, 6
+_IS_SHOWN = np.isin(np.arange(len(Field)), (Field.BODY, Field.LISTING, Field.UNSEEN))
+
+
+def focuses(found: Occurrences, units: list[int], scoring: Scoring) -> list[int]:
+    """For each section, where the passage with most of the query starts; `OPENING` if its name has all."""
+    ordered = np.sort(units)
+    wanted = ordered.take(ordered.searchsorted(found.sections), mode="clip") == found.sections
+    own = wanted.take(found.section).nonzero()[0]
+    if not len(own):
+        return [OPENING] * len(units)
+    position, term, field, section = (
+        column.take(own) for column in (found.position, found.term, found.field, found.section)
+    )
+
+    seen = np.zeros((len(own) + 1, len(scoring.terms)), np.int32)  # how often each term has occurred so far
+    seen[np.arange(1, len(own) + 1), term] = 1
+    seen = seen.cumsum(axis=0)
+    in_window = seen.take(position.searchsorted(position + _WINDOW), axis=0) > seen[:-1]
+    worth = _PREFERENCE.take(field) + in_window @ scoring.shares / scoring.shares.sum()
+    order = section.argsort(kind="stable")  # anchors stand apart from the sections that they count for
+    best = order.take(first_highest(section.take(order), len(found.sections), worth.take(order)))
+
+    is_shown = _IS_SHOWN.take(field.take(best)) & ~_is_named(section, term, field, scoring).take(
+        section.take(best)
+    )
+    shown = best.compress(is_shown)
+    chosen = dict(
+        zip(found.sections.take(section.take(shown)).tolist(), position.take(shown).tolist(), strict=True)
+    )
+    return [chosen.get(unit, OPENING) for unit in units]
+
+
+def _is_named(section: Array, term: Array, field: Array, scoring: Scoring) -> Array:
+    """For each section, whether its names have all of the query's words."""
+    named = np.tile(
+        [each.role not in (Role.WORD, Role.PREFIX) for each in scoring.terms], (int(section.max()) + 1, 1)
+    )
+    in_name = _NAMES.take(field)
+    named[section.compress(in_name), term.compress(in_name)] = True
+    return np.asarray(named.all(axis=1))
