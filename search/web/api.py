@@ -9,6 +9,7 @@ from search.comparison import compare
 from search.inventory import Inventory, list_sources
 from search.links import NamedGraph
 from search.links.broken import BrokenLinks, broken_links
+from search.results import Hit, Other
 from search.web import parameters as given
 from search.web.addresses import ADDRESSES, WEB
 from search.web.instant import instant
@@ -40,12 +41,15 @@ def search(request: web.Request) -> web.Response:
         offset=given.OFFSET(request),
         model=given.MODEL(request),
         explain=explain,
+        fold=not given.ALL(request),
+        sort=given.SORT(request),
         correct=given.CORRECT(request),
     )
     if public:  # a file's URL is a path of this disk
-        for hit in results.hits:
-            if not hit.url.startswith(WEB):
-                hit.url = request.app[ADDRESSES].of_page(engine.index, hit.id, hit.url)
+        pages: list[Hit | Other] = [*results.hits, *(other for hit in results.hits for other in hit.others)]
+        for page in pages:
+            if not page.url.startswith(WEB):
+                page.url = request.app[ADDRESSES].of_page(engine.index, page.id, page.url)
     return json_response(results)
 
 

@@ -38,7 +38,9 @@ def why(request: web.Request) -> web.Response:
     snapshot, query = snapshot_for(request), given.QUERY(request)
     engine, page_id = snapshot.engine, snapshot.index.ids[snapshot.page(given.PAGE_ID(request))]
     switches: dict[str, Any] = {"anchors": given.ANCHORS(request), "pagerank": given.PAGERANK(request)}
-    search = partial(engine.search, query, correct=given.CORRECT(request), **switches)
+    search = partial(
+        engine.search, query, correct=given.CORRECT(request), fold=not given.ALL(request), **switches
+    )
     # By id rather than by rank, so that a shared address outlives a rebuild.
     ids = [hit.id for hit in search(limit=DEEPEST_RANK, snippets=False).hits]
     if page_id not in ids:

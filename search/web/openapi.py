@@ -34,7 +34,7 @@ _SEARCH: _Operations = {
     "search": (
         "Search, as `inlink search --json` does",
         Results,
-        (*_RANKING, given.OFFSET, given.ANCHORS, given.EXPLAIN),
+        (*_RANKING, given.OFFSET, given.ANCHORS, given.ALL, given.SORT, given.EXPLAIN),
     ),
     "suggest": ("Ways to finish a query", Suggestions, (given.QUERY, given.LIMIT)),
     "instant": ("What a search box shows", Instant, (given.QUERY, given.LIMIT, given.CORRECT)),

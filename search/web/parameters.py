@@ -9,6 +9,7 @@ from aiohttp import web
 
 from crawler.base.errors import InlinkError
 from search.comparison import CONTRASTS
+from search.engine import SORTS
 from search.scoring.models import DEFAULT_MODEL, MODELS
 
 T = TypeVar("T")
@@ -100,6 +101,8 @@ PAGERANK = Switch("pagerank", "Whether the link score counts.", True)
 EXPLAIN = Switch("explain", "Whether each hit says what its score is made of.", False)
 CORRECT = Switch("correct", "Whether unknown words are completed or corrected.", True)
 MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
+ALL = Switch("all", "Whether versions, translations and messages are listed apart.", False)
+SORT = Choice("sort", "The order: the best first, or the newest.", SORTS[0], SORTS)
 WITHOUT = Choice("without", "What the first ranking lacks.", "anchors", tuple(CONTRASTS))
 
 # The pages also open without these.
@@ -112,6 +115,7 @@ LINK_TEXT = Text("text", "Only the links in these words.", "")
 TARGET = Text("to", "Only the broken links to this target.", "")
 
 ASKING = TYPED, CORRECT
+LISTING = ALL, SORT
 COMPARING = PAGERANK, WITHOUT
 
 

@@ -1,5 +1,7 @@
 """The search page, and the description by which a browser adopts it."""
 
+from functools import partial
+
 from aiohttp import web
 
 from search.web import parameters as given
@@ -18,20 +20,24 @@ _COMPLETIONS = 5
 @routes.get("/")
 @in_its_lane
 def search(request: web.Request) -> web.Response:
-    engine, query, correct = snapshot_for(request).engine, given.TYPED(request), given.CORRECT(request)
+    snapshot, query = snapshot_for(request), given.TYPED(request)
+    engine, correct, fold = snapshot.engine, given.CORRECT(request), not given.ALL(request)
+    search = partial(engine.search, query, correct=correct, fold=fold, sort=given.SORT(request))
     wanted = Paging.of(given.PAGE_NUMBER(request), DEEPEST_RANK, HITS_ON_A_PAGE)
-    results = engine.search(query, HITS_ON_A_PAGE, offset=wanted.start, correct=correct)
+    results = search(HITS_ON_A_PAGE, offset=wanted.start)
     count = min(results.total, DEEPEST_RANK)
     if count and not results.hits:  # beyond the end, which an estimated total does not tell
-        count = len(engine.search(query, DEEPEST_RANK, correct=correct, snippets=False).hits)
+        count = len(search(DEEPEST_RANK, snippets=False).hits)
         wanted = Paging.of(wanted.number, count, HITS_ON_A_PAGE)
-        results = engine.search(query, HITS_ON_A_PAGE, offset=wanted.start, correct=correct)
+        results = search(HITS_ON_A_PAGE, offset=wanted.start)
     typed = query.lower().strip()
     return html_response(
         request,
         "search.html",
         index=engine.index,
         results=results,
+        facets=snapshot.facets.of(query, correct, fold),
+        listing=given.repeated(request, given.LISTING),
         completions=[text for text in engine.suggest(query, _COMPLETIONS) if text.lower() != typed],
         paging=Paging.of(wanted.number, count, HITS_ON_A_PAGE),
     )

@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from aiohttp import web
 
 from indexer.format.manifest import MANIFEST
 from search.engine import Engine
+from search.web.facets import Facets
 
 T = TypeVar("T")
 
@@ -21,6 +23,10 @@ class Snapshot:
     def __init__(self, engine: Engine) -> None:
         self.engine, self.index = engine, engine.index
         self._derived: dict[Hashable, asyncio.Task[Any]] = {}
+
+    @cached_property
+    def facets(self) -> Facets:
+        return Facets(self.engine)
 
     async def derived(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """The result of some slow work on the index. It is done once, in a thread, while searches go on."""

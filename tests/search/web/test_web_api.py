@@ -29,6 +29,7 @@ def demo(demo_index):
         ("search", "Brightwater", {}, []),
         ("search", "lighthuose", {"explain": "true", "limit": 3}, ["--explain", "--limit", 3]),
         ("search", "tide", {"anchors": 0, "pagerank": "false"}, ["--no-anchors", "--no-pagerank"]),
+        ("search", "storm", {"all": 1, "sort": "date"}, ["--all", "--sort", "date"]),
         ("compare", "herring", {"without": "pagerank"}, ["--without", "pagerank"]),
         ("compare", "Brightwater", {"model": "tfidf"}, ["--model", "tfidf"]),
     ],

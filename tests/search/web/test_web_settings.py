@@ -13,6 +13,11 @@ FILES = {
     ),
     "times.html": page("Times", "<h2 id=ferry>Ferry</h2><p>The ferry leaves at noon."),
     "old.html": page(head='<meta http-equiv="refresh" content="0; url=times.html">'),
+    **{
+        f"{version}/{name}.html": page(name, f"The ferry's {name}, as of {version}.")
+        for version in ("1.0", "2.0")
+        for name in ("fares", "stops", "rules")
+    },
     "s.css": "p { color: red }",
 }
 SITE = "https://site.example"
@@ -68,6 +73,7 @@ def test_a_public_server_has_search_alone_and_names_no_path_of_the_disk(public, 
     assert [address for address, answer in answers.items() if folder.name.encode() in answer.body] == []
     for path in "/compare", "/why", "/links", "/api/compare", "/api/page", "/api/broken", "/api/sources":
         assert public.get(path, q="ferry", id="times.html").status == 404
+    assert public.get("/api/search", q="fares").json["hits"][0]["others"][0]["url"] == "/site/1.0/fares.html"
     assert public.get("/api/search", q="ferry", explain=1).status == 400
     assert public.get("/api/search", q="noon").json["hits"][0]["url"] == "/site/times.html#ferry"
     assert set(answers[api[-1]].json["paths"]) == {"/api/search", "/api/suggest", "/api/instant"}

@@ -1,0 +1,126 @@
+"""The filters that the search page offers, each with the number of results that a click on it gives."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from crawler.base.arrays import Array, distinct
+from crawler.base.days import iso_date
+from crawler.editions import LANGUAGE_NAMES
+from search.engine import Engine
+from search.query.parser import Clause, parse
+from search.scoring.models import DEFAULT_MODEL, ranking_for
+
+
+class Option(NamedTuple):
+    label: str
+    query: str  # that has this filter in place of any other of its kind
+    is_chosen: bool
+    results: int = 0  # not counted for "All"
+
+
+class _Facet(NamedTuple):
+    name: str
+    operators: tuple[str, ...]
+    values: dict[str, tuple[str, Array]]  # for each filter as it is typed, its label and its pages
+    is_ordered: bool
+
+    def owns(self, clause: Clause) -> bool:
+        return clause.operator in self.operators
+
+
+class Facets:
+    """Source, language and date, where the index has more than one."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, index = engine, engine.index
+        sources = {f"in:{_quoted(source.name)}": source.name for source in index.manifest.sources}
+        languages = {f"lang:{code}": LANGUAGE_NAMES.get(code, code) for code in index.pages.languages if code}
+        self._facets = [
+            _Facet(
+                name,
+                operators,
+                {typed: (label, self._pages(typed)) for typed, label in labels.items()},
+                is_ordered,
+            )
+            for name, operators, labels, is_ordered in (
+                ("Source", ("in",), sources, False),
+                ("Language", ("lang",), languages, False),
+                ("Date", ("after", "before"), _periods(index.pages.date), True),
+            )
+            if len(labels) > 1
+        ]
+
+    def _pages(self, filters: str) -> Array:
+        return self._passing(parse(filters).clauses).nonzero()[0]
+
+    def _passing(self, filters: list[Clause]) -> Array:
+        flags = self._engine.ranker.matcher.allowed(filters, anchors=True)
+        return np.ones(self._engine.index.size, np.bool_) if flags is None else flags
+
+    def of(self, query: str, correct: bool, fold: bool) -> dict[str, list[Option]]:
+        """For each facet, the option to do without it, and then those that give results."""
+        if not self._facets or not (clauses := self._engine.understand(query, correct)[0].clauses):
+            return {}
+        filters = [clause for clause in clauses if any(facet.owns(clause) for facet in self._facets)]
+        matches = _Matches(self._engine, [clause for clause in clauses if clause not in filters], fold)
+        offered = {}
+        for facet in self._facets:
+            own = [str(clause) for clause in filters if facet.owns(clause)]
+            passing = self._passing([clause for clause in filters if not facet.owns(clause)])
+            rest, options = _without(own, query), []
+            for typed, (label, pages) in facet.values.items():
+                is_chosen = typed.lower() == " ".join(own).lower()
+                if (count := matches.among(pages[passing[pages]])) or is_chosen:
+                    options.append(Option(label, f"{rest} {typed}".strip(), is_chosen, count))
+            options.sort(
+                key=lambda option: (not option.is_chosen, 0 if facet.is_ordered else -option.results)
+            )
+            if options or own:
+                offered[facet.name] = [Option("All", rest, not own), *options]
+        return offered
+
+
+class _Matches:
+    """All pages that match a query, found once for any number of filters."""
+
+    def __init__(self, engine: Engine, clauses: list[Clause], fold: bool) -> None:
+        self._folding, self._fold, size = engine.ranker.folding, fold, engine.index.size
+        # By date, no page is skipped and none gets a second pass.
+        ranking = ranking_for(DEFAULT_MODEL, None, anchors=True, pagerank=True)
+        self._ranked = engine.ranker.rank(clauses, ranking, size, fold=False, by_date=True)
+        self._flags = np.full(size, not clauses)
+        self._flags[self._ranked.pages] = True
+
+    def among(self, pages: Array) -> int:
+        """How many results there would be, if only these pages were allowed."""
+        pages = pages[self._flags[pages]]
+        if not (self._fold and self._folding.concerns(pages)):
+            return len(pages)
+        return len(
+            self._folding.fold(pages, np.ones(len(pages)), self._ranked.postings, self._ranked.scoring)[0]
+        )
+
+
+def _without(filters: list[str], query: str) -> str:
+    for typed in filters:
+        query = re.sub(rf"(?:^|\s+){re.escape(typed)}(?!\S)", "", query, flags=re.IGNORECASE)
+    return query.strip()
+
+
+def _quoted(name: str) -> str:
+    return f'"{name}"' if " " in name else name
+
+
+def _periods(dates: Array) -> dict[str, str]:
+    """Years, or the months of a single year, the newest first."""
+    months = distinct(dates[dates > 0] // 100)[::-1].tolist()
+    years = list(dict.fromkeys(month // 100 for month in months))
+    if len(years) > 1:
+        return {f"after:{year} before:{year + 1}": str(year) for year in years}
+    following = (month + 1 if month % 100 < 12 else (month // 100 + 1) * 100 + 1 for month in months)
+    names = (
+        (iso_date(100 * month), iso_date(100 * next)) for month, next in zip(months, following, strict=True)
+    )
+    return {f"after:{name} before:{next}": str(name) for name, next in names}
