@@ -19,7 +19,7 @@ from search.query.parser import Query, parse
 from search.query.spelling import Speller
 from search.results import Hit, Other, Results
 from search.scoring.explain import explain as explain_hit
-from search.scoring.focus import focuses
+from search.scoring.focus import Place, answering, focuses
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.scoring.ranker import Ranked, Ranker
 from search.snippets import Snippet, Snippets
@@ -68,24 +68,29 @@ class Engine:
         snippets: bool = True,
         fold: bool = True,
         sort: str = "score",
+        semantic: bool = True,
     ) -> Results:
         """The hits from rank `offset + 1` on. Without `snippets`, hits link to the top of their pages.
 
         With `fold`, one hit stands for the versions of a page, its translations, or a thread.
+        With `semantic`, an index that has vectors is searched by meaning too.
         """
         if limit < 0 or offset < 0:
             raise InlinkError("limit and offset cannot be negative")
         if sort not in SORTS:
             raise InlinkError(f"cannot sort by {sort!r}; choose {' or '.join(SORTS)}")
-        ranking = ranking_for(model, weights, anchors, pagerank)
-        parsed, corrected = self.understand(query, correct)
+        ranking = ranking_for(model, weights, anchors, pagerank, semantic)
+        parsed, corrected = self.understand(query, correct, ranking.semantic)
         ranked = self.ranker.rank(parsed.clauses, ranking, offset + limit, fold, by_date=sort == "date")
         hits = self.hits(ranked, range(offset, offset + limit), snippets)
         if explain:
             for hit in hits:
                 hit.explanation = explain_hit(self.index, self.ranker, ranked, hit.rank - 1)
         unmatched = self.ranker.matcher.unmatched_filters(parsed.clauses)
-        return Results(query, corrected, ranked.total, hits, ranked.is_estimate, parsed.truncated, unmatched)
+        warning = self.ranker.interpreter.fault if ranking.semantic else None
+        return Results(
+            query, corrected, ranked.total, hits, ranked.is_estimate, parsed.truncated, unmatched, warning
+        )
 
     def hits(self, ranked: Ranked, wanted: range, snippets: bool = True) -> list[Hit]:
         shown = range(wanted.start, min(wanted.stop, len(ranked.pages)))
@@ -119,12 +124,13 @@ class Engine:
         labels, relation = index.families.labels, Relation(index.families.relation[page]).name.lower()
         return [Other(index.ids[other], index.url(other), labels[other], relation) for other in others]
 
-    def understand(self, query: str, correct: bool = True) -> tuple[Query, str | None]:
+    def understand(self, query: str, correct: bool = True, semantic: bool = True) -> tuple[Query, str | None]:
         """The parsed query, and its corrected text if it had typos."""
         parsed = self._splitter.split(parse(query))
         naming = self.ranker.preference.naming(parsed.clauses)  # no page need have a source's name
         doubtful = [clause for clause in parsed.clauses if clause.text not in naming]
-        corrected = self._speller.corrected(query, doubtful) if correct else None
+        is_no_typo = self.ranker.interpreter.is_another_word if semantic else None
+        corrected = self._speller.corrected(query, doubtful, is_no_typo) if correct else None
         return self._splitter.split(parse(corrected)) if corrected else parsed, corrected
 
     def _cut(self, ranked: Ranked, shown: range) -> list[Snippet]:
@@ -133,7 +139,12 @@ class Engine:
             return []
         sections, columns = self.ranker.sections(ranked, pages)
         found, units = sections.found, [sections.unit[column] for column in columns]
-        places = list(zip(pages, units, focuses(found, units, ranked.scoring), strict=True))
+        places = list(map(Place, pages, units, focuses(found, units, ranked.scoring)))
+        if ranked.meaning:
+            places = [
+                answering(self.index.units, place, ranked.meaning, sections, column, ranked.scoring)
+                for place, column in zip(places, columns, strict=True)
+            ]
         widths = np.array([term.width for term in ranked.scoring.terms], np.int64)
         symbols = [term.text for term in ranked.scoring.terms if not term.width]
         return self._snippets.cut(places, found.position, widths.take(found.term), symbols)

@@ -99,6 +99,7 @@ class Results:
     total_is_estimate: bool = False
     truncated: bool = False  # the query was too long, and its end was left out
     unmatched_filters: list[str] = field(default_factory=list)  # those that no page passes, as "path:/x"
+    warning: str | None = None  # why meaning could not take part, in an index that should have it
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -10,6 +10,7 @@ from crawler.store.layout import CODE_BREAK, LINK_LINE, MARKS, SECTION, UNSEEN_L
 from indexer.analysis.tokens import Tokens
 from indexer.format.documents import MARK_EVERY
 from indexer.read.index import Index
+from search.scoring.focus import Place
 
 LENGTH = 200  # characters, about
 _LEAD_IN = 8  # words before the match, at most
@@ -47,15 +48,13 @@ class Snippets:
         self._offsets, self._openings = units.offset.data, units.opening.data
         self._page_gaps, self._gaps = gaps.page_gaps.data, gaps.offset.data
 
-    def cut(
-        self, places: list[tuple[int, int, int]], matches: Array, widths: Array, symbols: list[str]
-    ) -> list[Snippet]:
-        """A snippet for each (page, unit, focus). `matches` are the sorted positions to highlight.
+    def cut(self, places: list[Place], matches: Array, widths: Array, symbols: list[str]) -> list[Snippet]:
+        """A snippet for each place. `matches` are the sorted positions to highlight.
 
         One of no width stands for whichever of the `symbols` lies before it.
         """
         # The header first: it mostly lies in the same block of stored text.
-        read = [(self._header(page, unit), self._passage(page, unit, focus)) for page, unit, focus in places]
+        read = [(self._header(place.page, place.unit), self._passage(*place)) for place in places]
         # Marks hold positions to the text only here and there; tokenising fills in the rest.
         text = "\n".join([passage.text for _, passage in read])
         tokens = Tokens(text)
@@ -76,7 +75,7 @@ class Snippets:
 
         snippets = []
         begin = 0
-        for (page, _, _), (header, (passage, origin, first, focus)) in zip(places, read, strict=True):
+        for (page, _, _, stop), (header, (passage, origin, first, focus)) in zip(places, read, strict=True):
             end = begin + len(passage)
             shift = bisect_left(starts, begin) - origin  # a position and this make a token's number
             last = bisect_left(starts, end) - 1
@@ -87,7 +86,8 @@ class Snippets:
                 left, cut_left = _start(text, before, starts[first + shift], starts[focus + shift])
                 to_page = self._marks[origin // MARK_EVERY] - begin
                 limit = min(end, self._next_gap(page, starts[focus + shift] + to_page) - to_page)
-                right, cut_right = _stop(text, left, starts[focus + shift], limit)
+                length = starts[min(stop + shift, last)] + 1 - left if stop else LENGTH
+                right, cut_right = _stop(text, starts[focus + shift], min(left + length, limit))
                 spans = sorted(highlights(first, last, shift, left, right))
                 snippets.append(Snippet(*header, *_tidy(text[left:right], spans, cut_left, cut_right)))
             begin = end + 1
@@ -100,12 +100,12 @@ class Snippets:
         fragment, whole, rest = self._text(page, start, start + _MAX_HEADER).partition("\n")
         return fragment if whole else "", rest.partition("\n")[0]
 
-    def _passage(self, page: int, unit: int, focus: int) -> _Passage:
-        first = max(focus - _LEAD_IN, self._starts[unit])
+    def _passage(self, page: int, unit: int, focus: int, until: int) -> _Passage:
+        first = focus if until else max(focus - _LEAD_IN, self._starts[unit])
         if focus < 0:
             first = focus = self._starts[unit] + self._openings[unit]
         before = max(first - 1, self._starts[unit])  # shows whether `first` starts a line
-        mark, following = before // MARK_EVERY, focus // MARK_EVERY + 1
+        mark, following = before // MARK_EVERY, max(focus, until) // MARK_EVERY + 1
         start = self._marks[mark]
         is_last = following * MARK_EVERY >= self._page_positions[page + 1]
         stop = start + _MAX_READ if is_last else min(self._marks[following] + LENGTH, start + _MAX_READ)
@@ -128,9 +128,8 @@ def _start(text: str, before: int, earliest: int, focus: int) -> tuple[int, bool
     return max(earliest, nearest), earliest < focus
 
 
-def _stop(text: str, left: int, focus: int, limit: int) -> tuple[int, bool]:
-    """Where it stops, and whether in mid-sentence."""
-    right = min(left + LENGTH, limit)
+def _stop(text: str, focus: int, right: int) -> tuple[int, bool]:
+    """Where it stops, at `right` or before, and whether in mid-sentence."""
     if end := _END_OF_PROSE.search(text, focus, right):
         return end.start(), False
     if text[right - 1] == "\n":

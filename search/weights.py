@@ -40,6 +40,11 @@ class Weights(NamedTuple):
     context: float = 0.8
     cited: float = 0.4
 
+    # Meaning, in an index that has vectors: what each signal adds for a nearness of 1 to a long question.
+    meaning: float = 6.3
+    meaning_opening: float = 1.7
+    meaning_context: float = 1.4
+
     # These two are in the order of `indexer.format.fields.Field`. Anchors are 0: they count by their votes.
 
     @property
@@ -73,6 +78,16 @@ RERANKED = 40  # pages get a second pass. Fixed, so that no score depends on how
 CITING_PAGES = 10
 ABOUT_NAME, ABOUT_PASSAGE, ABOUT_PROXIMITY, ABOUT_COVERAGE = 0.25, 0.7, 0.3, 0.95  # see `Reach`
 NAMED_SOURCE = 3.0  # times the score of its pages
+
+# The same for meaning.
+NEAREST = 20  # pages that it brings to the second pass
+CHANCE, CHANCE_GROWTH = 0.25, 0.009  # the nearness that they must have: this, and that times ln(passages)
+NEAR_ENOUGH = 0.7  # and the share of the nearest page's
+FAINT = 0.15  # the nearness from which a page earns anything
+FOR_A_NAME = 0.25  # the share of its weights that meaning has for a single word
+LEAST_WORDED = 0.3  # see `Meaning.parts`
+VOUCHING_PASSAGES, VOUCHING_FADE = 50, 0.08  # how many vouch; how far behind the nearest one counts 1 / e
+ABOUT_NEARNESS = 0.9  # of the nearest page's; see `Reach`
 
 
 DEFAULT_WEIGHTS = Weights()

@@ -1,7 +1,7 @@
 """Completes or corrects the words of a query that are nowhere in the index."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -32,14 +32,21 @@ class Speller:
         self._lexicon, self._reader, self._size = lexicon, PostingReader(index), index.size
         self._near = NearWords(index.vocabulary)
 
-    def corrected(self, text: str, clauses: list[Clause]) -> str | None:
-        """The query with its unknown words completed or replaced, or None if there is nothing to change."""
+    def corrected(
+        self, text: str, clauses: list[Clause], is_no_typo: Callable[[str, str], bool] | None
+    ) -> str | None:
+        """The query with its unknown words completed or replaced, or None if there is nothing to change.
+
+        `is_no_typo` may overrule a correction, given the word and its replacement.
+        """
         clauses = [clause for clause in clauses if not clause.excludes]
         result = text
         for clause, word in reversed(list(islice(self._unknown(clauses), MAX_MENDED))):
             if self._is_a_beginning(text, clause, word):
                 result = f"{result[: word.stop]}*{result[word.stop :]}"
-            elif better := self._correction(word, clauses):
+            elif (better := self._correction(word, clauses)) and not (
+                is_no_typo and is_no_typo(word.folded, better)
+            ):
                 result = result[: word.start] + better + result[word.stop :]
         return result if result != text else None
 

@@ -7,7 +7,13 @@ import numpy as np
 
 from crawler.base.arrays import Array, best, ranges
 from indexer.read.index import Index
-from search.weights import CITING_PAGES
+from search.weights import CITING_PAGES, CREDIT_HALF
+
+
+def link_credit(index: Index, pages: Array) -> Array:
+    """How far the links of these pages count, from 0 to 1."""
+    weight = index.ranks.anchor_weight.take(pages).astype(np.float64)
+    return weight / (weight + CREDIT_HALF)
 
 
 def citations(index: Index, pages: Array, scores: Array, credit: Array) -> Array:
@@ -20,6 +26,6 @@ def citations(index: Index, pages: Array, scores: Array, credit: Array) -> Array
     targets = edges.target.take(links)
     places = pages.searchsorted(targets)
     cites = ((pages.take(places, mode="clip") == targets) & ~edges.in_menu.take(links)).nonzero()[0]
-    weight = ((scores / scores[0]) ** 3 * credit.take(citing)).repeat(counts)
+    weight = ((scores / (scores[0] or 1)) ** 3 * credit.take(citing)).repeat(counts)
     received = np.bincount(places.take(cites), weight.take(cites), len(pages))
     return received / (received + 1)

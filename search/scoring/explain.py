@@ -23,6 +23,10 @@ def explain(index: Index, ranker: Ranker, ranked: Ranked, number: int) -> Explan
         Signal.CONTEXT: f"on {contexts[0].source}" if contexts else "",
         Signal.PRIOR: f"trust {index.ranks.trust[page]:.2g}, PageRank {index.ranks.pagerank[page]:.2g}",
     }
+    if ranked.meaning:
+        voucher = ranked.meaning.best_voucher(page)
+        details[Signal.MEANING] = f"nearness {ranked.meaning.nearness[page]:.2f}"
+        details[Signal.MEANING_CONTEXT] = "" if voucher is None else f"on {index.ids[voucher]}"
 
     def part(signal: Signal, score: float) -> Part:
         return Part(signal.label, float(score), details.get(signal, ""), signal.meaning, signal.kind)
@@ -31,7 +35,7 @@ def explain(index: Index, ranker: Ranker, ranked: Ranked, number: int) -> Explan
     prior = ranker.first_pass.link_scores(np.array([page]), ranked.scoring)[0]
     parts += [part(Signal.CONSENSUS, consensus), part(Signal.PRIOR, prior)]
     for each in parts:
-        each.score *= ranked.scale * coverage
+        each.score *= ranked.scale * coverage * (page not in ranked.unmatched)
     if second and page in second.pages:
         parts += [
             part(signal, scores[second.pages.searchsorted(page)]) for signal, scores in second.parts.items()

@@ -1,12 +1,18 @@
-"""Chooses where in a section its snippet lies."""
+"""Chooses where a snippet lies."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array
+from crawler.base.arrays import Array, holders
+from indexer.format.documents import Units
 from indexer.format.fields import Field
 from search.query.terms import Role
+from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, first_highest
+from search.scoring.sections import BestSections
+from search.weights import ABOUT_NAME, ABOUT_PASSAGE
 
 OPENING = -1  # in place of a position: the sentence that opens the section
 _WINDOW = 22  # positions that a snippet shows from its focus on, about
@@ -17,6 +23,26 @@ _NAMES = np.isin(np.arange(len(Field)), (Field.TITLE, Field.HEADING, Field.ANCHO
 _PREFERENCE = np.zeros(len(Field))
 _PREFERENCE[[Field.LISTING, Field.UNSEEN]], _PREFERENCE[_NAMES], _PREFERENCE[Field.BODY] = 2, 4, 6
 _IS_SHOWN = np.isin(np.arange(len(Field)), (Field.BODY, Field.LISTING, Field.UNSEEN))
+
+
+class Place(NamedTuple):
+    page: int
+    unit: int
+    focus: int  # a position, or `OPENING`
+    stop: int = 0  # if the snippet is to be all from the focus up to this one
+
+
+def answering(
+    units: Units, place: Place, meaning: Meaning, sections: BestSections, column: int, scoring: Scoring
+) -> Place:
+    """The page's passage that is nearest in meaning, unless the query's words have found the place."""
+    passage, worded = meaning.answer(place.page), sections.passage[column]
+    is_named = max(sections.name[column], sections.link_name[column]) >= ABOUT_NAME
+    is_looked_up = meaning.sense.is_literal or (worded > 0 and not scoring.question)
+    if not passage or is_named or is_looked_up or (place.focus in passage and worded >= ABOUT_PASSAGE):
+        return place
+    unit = int(holders(units.starts, np.array([passage.start]))[0])
+    return Place(place.page, unit - int(units.back[unit]), passage.start, passage.stop)
 
 
 def focuses(found: Occurrences, units: list[int], scoring: Scoring) -> list[int]:

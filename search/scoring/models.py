@@ -18,9 +18,13 @@ class Ranking(NamedTuple):
     weights: Weights
     anchors: bool
     pagerank: bool
+    semantic: bool  # if the index has vectors
 
 
-def ranking_for(model: str, weights: WeightChanges, anchors: bool, pagerank: bool) -> Ranking:
+def ranking_for(
+    model: str, weights: WeightChanges, anchors: bool, pagerank: bool, semantic: bool = True
+) -> Ranking:
     if model not in MODELS:
         raise InlinkError(f"there is no model {model!r}; choose {' or '.join(MODELS)}")
-    return Ranking(model, checked_weights(weights), bool(anchors), bool(pagerank))
+    semantic = bool(semantic) and MODELS[model].has_second_pass  # the textbook models stay as they are
+    return Ranking(model, checked_weights(weights), bool(anchors), bool(pagerank), semantic)

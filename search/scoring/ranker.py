@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, best, distinct
+from crawler.base.arrays import Array, best, distinct, find
 from indexer.read.index import Index
 from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader, Postings
 from search.query.matching import Matcher
 from search.query.parser import Clause
+from search.query.sense import Interpreter
 from search.query.terms import Term, query_terms, questionness
 from search.scoring.first_pass import FirstPass
 from search.scoring.folding import NOTHING_FOLDED, Folded, Folding
+from search.scoring.meaning import Meaning
 from search.scoring.model import Model, Scoring
 from search.scoring.models import MODELS, Ranking
 from search.scoring.occurrences import find_occurrences
@@ -25,7 +27,9 @@ from search.scoring.second_pass import SecondPass, second_pass
 from search.scoring.sections import BestSections, best_sections
 from search.scoring.signals import Signal
 from search.scoring.skipping import Skipper
-from search.weights import RERANKED
+from search.weights import NEAREST, RERANKED
+
+_NO_PAGES = np.zeros(0, np.int64)
 
 
 class Ranked(NamedTuple):
@@ -41,6 +45,8 @@ class Ranked(NamedTuple):
     second_pass: SecondPass | None
     factors: dict[Signal, Array]  # that each page's sum was then multiplied by
     folded: Folded
+    meaning: Meaning | None
+    unmatched: Array  # the pages that meaning alone brought
 
 
 class Ranker:
@@ -51,6 +57,7 @@ class Ranker:
         self.first_pass, self._reach = FirstPass(index), Reach(index)
         self.folding, self._recency = Folding(index), Recency(index)
         self._skipper = Skipper(index, self.reader, self.first_pass)
+        self.interpreter = Interpreter(index, self.lexicon, self.reader)
 
     def rank(
         self, clauses: list[Clause], ranking: Ranking, count: int, fold: bool = True, by_date: bool = False
@@ -62,8 +69,11 @@ class Ranker:
         factors = {signal: factor for signal, factor in by_page.items() if factor is not None}
         spans = self.reader.spans([term.forms for term in scoring.terms])
         wanted = max(count, RERANKED)
+        meaning, nearest = self._meaning(clauses, ranking, scoring, allowed)
         may_skip = allowed is None and not by_date
-        contenders = self._skipper.contenders(spans, scoring, wanted, factors.values()) if may_skip else None
+        contenders = (
+            self._skipper.contenders(spans, scoring, wanted, factors.values(), nearest) if may_skip else None
+        )
         if contenders and fold and self.folding.concerns(contenders.page):
             contenders = None  # the page that stands for one of them may have been skipped
         postings = contenders or self.reader.fetch(spans)
@@ -73,6 +83,12 @@ class Ranker:
         else:
             table = self.first_pass.frequencies(postings, scoring)
             pages, scores, coverage = self.first_pass.scores(table, scoring, allowed)
+        if len(unmatched := nearest.compress(find(pages, nearest) < 0)):
+            at = pages.searchsorted(unmatched)
+            pages, scores, coverage = (
+                np.insert(pages, at, unmatched),
+                *np.insert([scores, coverage], at, 0, 1),
+            )
         folded = NOTHING_FOLDED
         if fold and self.folding.concerns(pages):
             stay, folded = self.folding.fold(pages, scores, postings, scoring)
@@ -81,17 +97,21 @@ class Ranker:
         if by_date:
             order = np.lexsort((-scores, -self._index.pages.date.take(pages).astype(np.int64)))[:count]
             newest = pages.take(order).tolist(), scores.take(order).tolist()
-            return Ranked(*newest, total, False, scoring, postings, 1.0, None, {}, folded)
+            return Ranked(*newest, total, False, scoring, postings, 1.0, None, {}, folded, meaning, unmatched)
 
         promise = reduce(np.multiply, (factor.take(pages) for factor in factors.values()), scores)
         leaders = self._reach.leaders(pages, promise, wanted, scoring)
-        kept = distinct(np.concatenate(leaders))
+        near = find(pages, nearest)
+        near = near.compress(near >= 0)  # but for those that were folded
+        kept = distinct(np.concatenate([near, *leaders]))
         pages, scores = pages.take(kept), scores.take(kept).astype(np.float64)
         factors = {signal: factor.take(pages) for signal, factor in factors.items()}
         scale, second = 1.0, None
-        if scoring.terms and scoring.model.has_second_pass and len(pages):
-            chosen = kept.searchsorted(distinct(np.concatenate([each[:RERANKED] for each in leaders])))
-            scale = 1 / float(scores.max())
+        if (scoring.terms or meaning) and scoring.model.has_second_pass and len(pages):
+            chosen = kept.searchsorted(
+                distinct(np.concatenate([near, *(each[:RERANKED] for each in leaders)]))
+            )
+            scale = 1 / (float(scores.max()) or 1)
             scores *= scale
             second = second_pass(
                 self._index,
@@ -101,18 +121,31 @@ class Ranker:
                 coverage.take(kept[chosen]),
                 postings,
                 scoring,
+                meaning,
             )
             scores[chosen] = second.scores
         for factor in factors.values():
             scores *= factor
-        if second and len(leaders) > 1:
-            factors[Signal.UNREACHED] = self._reach.factors(pages, scores, second, scoring)
+        if second and self._reach.holds_back(second.pages, scoring):
+            factors[Signal.UNREACHED] = self._reach.factors(pages, scores, second, scoring, meaning)
             scores *= factors[Signal.UNREACHED]
         scores = scores.round(12)  # so that equal pages tie, in whatever order their sums were made
         order = best(scores, count)
         factors = {signal: factor.take(order) for signal, factor in factors.items()}
         ranked = pages.take(order).tolist(), scores.take(order).tolist()
-        return Ranked(*ranked, total, bool(contenders), scoring, postings, scale, second, factors, folded)
+        return Ranked(
+            *ranked,
+            total,
+            bool(contenders),
+            scoring,
+            postings,
+            scale,
+            second,
+            factors,
+            folded,
+            meaning,
+            unmatched,
+        )
 
     def sections(self, ranked: Ranked, pages: list[int]) -> tuple[BestSections, list[int]]:
         """The best sections of these pages, and perhaps others'; and where each page is among them."""
@@ -141,6 +174,17 @@ class Ranker:
         return Scoring(
             model, terms, shares, typed / (typed.sum() or 1), question, weights, anchors, ranking.pagerank
         )
+
+    def _meaning(
+        self, clauses: list[Clause], ranking: Ranking, scoring: Scoring, allowed: Array | None
+    ) -> tuple[Meaning | None, Array]:
+        """And the pages that it brings, in order."""
+        if not (sense := ranking.semantic and self.interpreter.sense(clauses)):
+            return None, _NO_PAGES
+        meaning = Meaning(self._index, sense)
+        pages = meaning.near_pages(allowed)
+        leaders = self._reach.leaders(pages, meaning.nearness.take(pages), NEAREST, scoring)
+        return meaning, pages.take(distinct(np.concatenate(leaders)))
 
     def _scope(self, clauses: list[Clause]) -> Array | None:
         """The pages of the sources that `in:` names. A word is as rare as in an index of those."""

@@ -10,10 +10,11 @@ import numpy as np
 
 from crawler.base.arrays import Array, best
 from indexer.read.index import Index
+from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
 from search.scoring.second_pass import SecondPass
 from search.scoring.signals import Signal
-from search.weights import ABOUT_COVERAGE, ABOUT_NAME, ABOUT_PASSAGE, ABOUT_PROXIMITY
+from search.weights import ABOUT_COVERAGE, ABOUT_NAME, ABOUT_NEARNESS, ABOUT_PASSAGE, ABOUT_PROXIMITY
 
 _JUST_BELOW = 0.99
 
@@ -22,18 +23,27 @@ class Reach:
     def __init__(self, index: Index) -> None:
         self._prior = index.ranks.prior
 
+    def holds_back(self, pages: Array, scoring: Scoring) -> bool:
+        """Whether any of these pages may be."""
+        return scoring.heeds_reach and not self._prior.take(pages).all()
+
     def leaders(self, pages: Array, scores: Array, count: int, scoring: Scoring) -> list[Array]:
         """The places of the best pages; then, if they differ, those of the best that trust reaches."""
         leaders = best(scores, count)
-        if not scoring.heeds_reach or self._prior.take(pages.take(leaders)).all():
+        if not self.holds_back(pages.take(leaders), scoring):
             return [leaders]
         reached = self._prior.take(pages).nonzero()[0]
         return [leaders, reached.take(best(scores.take(reached), count))] if len(reached) else [leaders]
 
-    def factors(self, pages: Array, scores: Array, second: SecondPass, scoring: Scoring) -> Array:
+    def factors(
+        self, pages: Array, scores: Array, second: SecondPass, scoring: Scoring, meaning: Meaning | None
+    ) -> Array:
         """What the scores of these pages are multiplied by. They include those of the second pass."""
         is_reached, chosen = self._prior.take(pages) > 0, pages.searchsorted(second.pages)
         is_about = self._about(second, scoring)
+        if meaning and self._reaches_most:
+            near = meaning.nearness.take(second.pages)
+            is_about |= near >= max(meaning.chance, ABOUT_NEARNESS * near.max())
         ceiling = scores.take(chosen).min(initial=np.inf, where=is_about & is_reached.take(chosen))
         top = scores.take(chosen).max(initial=0, where=~is_reached.take(chosen))
         return np.where(is_reached, 1, _JUST_BELOW * ceiling / top if top >= ceiling else 1.0)

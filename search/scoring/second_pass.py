@@ -2,19 +2,17 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from crawler.base.arrays import Array
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
-from search.scoring.citations import citations
+from search.scoring.citations import citations, link_credit
 from search.scoring.context import ScoredLinks, scored_links
+from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
 from search.scoring.occurrences import find_occurrences, highest
 from search.scoring.passages import opening_scores
 from search.scoring.sections import BestSections, best_sections
 from search.scoring.signals import Signal
-from search.weights import CREDIT_HALF
 
 
 class SecondPass(NamedTuple):
@@ -34,6 +32,7 @@ def second_pass(
     coverage: Array,
     postings: Postings,
     scoring: Scoring,
+    meaning: Meaning | None,
 ) -> SecondPass:
     """`pages` are in order, and have these `scores` and this `coverage` from the first pass."""
     weights, units = scoring.weights, index.units
@@ -41,8 +40,7 @@ def second_pass(
     sections = best_sections(units, pages, found, scoring)
     opening = opening_scores(found, index.positions.page_starts.take(pages), scoring)
     parts = {**sections.parts, Signal.OPENING: opening * (weights.opening * scoring.question)}
-    links, credit = None, index.ranks.anchor_weight.take(pages).astype(np.float64)
-    credit /= credit + CREDIT_HALF
+    links, credit = None, link_credit(index, pages)
     unnamed = 1 - sections.link_name  # links that name the page have been counted, and say little more
     if scoring.anchors:
         links = scored_links(index, pages, reader.flags(pages), credit, found, scoring)
@@ -52,4 +50,7 @@ def second_pass(
     if scoring.pagerank:
         parts[Signal.CITED] = citations(index, pages, scores, credit) * unnamed * coverage * weights.cited
         scores += parts[Signal.CITED]
+    if meaning:
+        meant = meaning.parts(pages, scores, scoring)
+        parts, scores = parts | meant, scores + sum(meant.values())
     return SecondPass(pages, parts, scores, coverage, sections, links)

@@ -18,6 +18,14 @@ class Signal(Enum):
     OPENING = "opening", "text", "The page opens with the query's words."
     CONTEXT = "link context", "anchors", "The words around a link to it are those of the query."
     CITED = "cited by other hits", "pagerank", "The other best pages for this query link to it."
+    MEANING = "meaning", "semantic", "Its best passage means what the query does, in whatever words."
+    MEANING_OPENING = (
+        "meaning of opening",
+        "semantic",
+        "The passage that it opens with is near the query in meaning.",
+    )
+    MEANING_CONTEXT = "meaning around links", "semantic", "Passages that mean what the query does link to it."
+    UNREAD = "place kept", "semantic", "The model does not read this page, so it keeps its place by words."
     SOURCE = "named source", "text", "A word of the query names the source that the page is from."
     RECENT = "recency", "text", "Newer pages gain a little, or much if the query asks for the latest."
     UNREACHED = "out of reach", "pagerank", "No trusted page leads here, so it stays below those that answer."

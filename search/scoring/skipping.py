@@ -41,9 +41,9 @@ class Skipper:
         self._index, self._reader, self._scorer = index, reader, scorer
 
     def contenders(
-        self, spans: list[Span], scoring: Scoring, count: int, factors: Iterable[Array]
+        self, spans: list[Span], scoring: Scoring, count: int, factors: Iterable[Array], also: Array
     ) -> Postings | None:
-        """All the postings of some pages among which are the best `count`; None if that saves little.
+        """All the postings of some pages, among them the best `count` and `also`; None if that saves little.
 
         That holds even when each page's score is then multiplied by its `factors`.
         """
@@ -80,7 +80,7 @@ class Skipper:
                     np.maximum(table.anchor_tf, lists.anchor_tf[:, read, None]),
                 )
                 pages, most, _ = self._scorer.scores(hopes, scoring)
-                return self._look_up(spans, pages[most * _SLACK >= floor])
+                return self._look_up(spans, np.union1d(pages[most * _SLACK >= floor], also))
             # A little at a time, since what is read may raise the floor and spare the rest.
             read = min(needed, max(read + 1, int(sizes.searchsorted(4 * sizes[read - 1]))))
         return None
