@@ -15,10 +15,11 @@
     form { position: relative; margin: 0; }
     input { width: 100%; padding: .45em .7em; border: 1px solid GrayText; border-radius: .45em; font: inherit; }
     .panel {
-      position: absolute; z-index: 1000; top: calc(100% + 4px); left: 0; width: min(34em, 100vw - 16px); max-height: 75vh;
-      overflow-y: auto; border: 1px solid #8886; border-radius: .45em; background: Canvas; color: CanvasText;
+      position: absolute; z-index: 1000; top: calc(100% + 4px); left: 0; width: min(34em, 100vw - 16px);
+      overflow: hidden; border: 1px solid #8886; border-radius: .45em; background: Canvas; color: CanvasText;
       box-shadow: 0 6px 24px #0003; font: 15px/1.4 system-ui, sans-serif; text-align: start; overflow-wrap: anywhere;
     }
+    #hits { max-height: 70vh; overflow-y: auto; }
     a, p:not(:empty) { display: block; padding: .55em .8em; color: inherit; text-decoration: none; }
     p { margin: 0; }
     a:hover, [aria-selected=true] { background: #4a8cff26; }

@@ -55,7 +55,7 @@ async function go(address, then) {
   shown = here();
   scrollTo(0, 0);
   then();
-  if (!timer) for (const key of heldKeys.splice(0)) press(key);
+  pressHeldKeys();
 }
 
 function search(then = () => (isTyping = true)) {
@@ -107,7 +107,7 @@ addEventListener("popstate", async () => {
   if (!(await show(here()))) return;
   shown = here();
   if (document.activeElement !== box) focusResults();
-  for (const key of heldKeys.splice(0)) press(key);
+  pressHeldKeys();
 });
 
 addEventListener("pageshow", () => history.state?.hit >= 0 && focusResults());
@@ -123,6 +123,11 @@ function hold(key) {
   heldKeys.push(key);
   if (timer) search();
   return true;
+}
+
+// Until one of them asks for new results.
+function pressHeldKeys() {
+  while (heldKeys.length && !timer && !underWay) press(heldKeys.shift());
 }
 
 // Does what a key means here, and says whether it meant anything.

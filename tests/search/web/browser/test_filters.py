@@ -90,7 +90,7 @@ def test_a_hit_leads_to_the_pages_that_it_stands_for(tab, server):
     tab.goto(f"{server}/?q=fares")
     tab.get_by_text("also in 1.0").click()
     expect(tab.locator(".others a")).to_have_attribute("href", "/site/manual/1.0/fares.html")
-    tab.get_by_role("link", name="List all apart").click()
+    tab.get_by_role("link", name="Ungroup").click()
     expect(tab.locator("[data-hit]")).to_have_count(2)
     tab.locator(".hits li").filter(has_text="manual/1.0/").get_by_role("link", name="Why").click()
     expect(tab.locator(".verdict")).to_contain_text("of 2")

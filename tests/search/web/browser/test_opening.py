@@ -81,6 +81,9 @@ FILES = {
         f"<h3>Knots</h3><p>Tie a <b>bow-line</b>, then a sheepshank &amp; haul.</p>{FILLER}"
         f"<h2>Moorings</h2><p>Ask at the office.</p>{FILLER}",
     ),
+    "wide.html": page(
+        "Wide", f"<pre>{'code ' * 50}</pre><table><tr>{'<td>cell' * 40}<tr>{'<td>more' * 40}</table>"
+    ),
     "unbroken.html": page("Unbroken", f"{FILLER}<p>港口很大。灯塔在北边，船在南边。</p>{FILLER}", lang="zh"),
     "gone.html": page(
         "Gone", "".join(f'<h2 id="{id}">Part</h2><p>{word}</p>{FILLER}' for id, word in SECTIONS.items())
@@ -205,3 +208,10 @@ def test_every_section_of_a_stored_text_can_be_reached(tab, server):
         expect(tab.locator("section:target p").first).to_have_text(word)
         expect(tab.locator("section:target p").first).to_be_in_viewport()
         expect(tab.get_by_role("searchbox")).to_have_value(word)
+
+
+def test_a_stored_texts_code_and_tables_scroll_by_keyboard(tab, server, accessible):
+    tab.set_viewport_size({"width": 390, "height": 800})
+    tab.goto(f"{server}/text?id=wide.html")
+    assert tab.locator("pre").evaluate("(code) => code.scrollWidth > code.clientWidth")
+    accessible(tab)

@@ -59,13 +59,15 @@ def test_the_keyboard_is_enough(tab, demo):
 def test_keys_wait_for_the_results_that_they_are_meant_for(tab, demo):
     tab.goto(f"{demo}/?q=herring")
     held = []
-    tab.route(f"{demo}/?q=Brightwater", lambda route: held.append(route), times=1)
-    tab.get_by_role("searchbox").fill("Brightwater")
-    with tab.expect_request(f"{demo}/?q=Brightwater"):
-        press(tab, "ArrowDown", "ArrowDown", "Enter")
+    tab.route(f"{demo}/?q=brightw", lambda route: held.append(route))
+    with tab.expect_request(f"{demo}/?q=brightw"):
+        tab.get_by_role("searchbox").fill("brightw")
+        press(tab, "ArrowDown", "Enter", "ArrowDown", "Enter")
     expect(tab.get_by_role("searchbox")).to_be_focused()
-    held[0].continue_()
+    held[-1].continue_()
     expect(tab).to_have_url(f"{demo}/site/{STAR}")
+    tab.go_back()
+    expect(tab).to_have_url(f"{demo}/?q=Brightwater")
 
 
 def test_the_keys_go_on_after_a_page_turn_and_after_going_back(tab, demo):
