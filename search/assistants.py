@@ -96,6 +96,7 @@ class Tools:
         ]
         notes = [f"searched for: {results.corrected}"] if results.corrected else []
         notes += [f"no page passes {each}" for each in results.unmatched_filters]
+        notes += [results.warning] if results.warning else []
         return Found(hits, results.total, "; ".join(notes))
 
     def read(

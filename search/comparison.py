@@ -7,11 +7,13 @@ from crawler.base.errors import InlinkError
 from search.engine import Engine
 from search.results import AnchorEvidence, ContextEvidence, Explanation, Part, Results
 from search.scoring.explain import explain
-from search.scoring.models import DEFAULT_MODEL, ranking_for
+from search.scoring.models import DEFAULT_MODEL, Ranking, ranking_for
+from search.scoring.ranker import Ranked
 from search.weights import WeightChanges
 
 _DEPTH = 1000  # how far down the other ranking a page is looked for at first
-CONTRASTS = {"anchors": "anchor text", "pagerank": "PageRank"}  # what the first ranking may lack
+# What the first ranking may lack, by the switches of a `Ranking`.
+CONTRASTS = {"anchors": "anchor text", "pagerank": "PageRank", "semantic": "meaning"}
 
 
 @dataclass(slots=True)
@@ -56,19 +58,21 @@ def compare(
     model: str = DEFAULT_MODEL,
     weights: WeightChanges = None,
     correct: bool = True,
+    semantic: bool = True,
 ) -> Comparison:
-    parsed, corrected = engine.understand(query, correct)
-    if without not in CONTRASTS:
-        raise InlinkError(f"cannot compare without {without!r}; choose {' or '.join(CONTRASTS)}")
-    if without == "pagerank" and not pagerank:
-        raise InlinkError("neither ranking would have PageRank; switch it on, or compare without anchors")
-    full = ranking_for(model, weights, True, pagerank)
-    lacking = full._replace(anchors=without != "anchors", pagerank=pagerank and without != "pagerank")
-    rankings = [engine.ranker.rank(parsed.clauses, each, max(limit, _DEPTH)) for each in (lacking, full)]
+    full = ranking_for(model, weights, True, pagerank, semantic)
+    _check(engine, without, full)
+    sides = full._replace(**{without: False}), full  # type: ignore[arg-type]
+    understood = [engine.understand(query, correct, side.semantic) for side in sides]
+
+    def rank(side: int, depth: int) -> Ranked:
+        return engine.ranker.rank(understood[side][0].clauses, sides[side], depth)
+
+    rankings = [rank(side, max(limit, _DEPTH)) for side in (0, 1)]
     listed = dict.fromkeys(rankings[1].pages[:limit] + rankings[0].pages[:limit])
-    for side, ranking in enumerate((lacking, full)):
-        if len(rankings[side].pages) >= _DEPTH and not listed.keys() <= set(rankings[side].pages):
-            rankings[side] = engine.ranker.rank(parsed.clauses, ranking, engine.index.size)
+    for side, ranked in enumerate(rankings):
+        if len(ranked.pages) >= _DEPTH and not listed.keys() <= set(ranked.pages):
+            rankings[side] = rank(side, engine.index.size)
     ranks = [{page: rank for rank, page in enumerate(ranked.pages, 1)} for ranked in rankings]
 
     def move(page: int) -> Move:
@@ -89,6 +93,26 @@ def compare(
             parsed.truncated,
             engine.ranker.matcher.unmatched_filters(parsed.clauses),
         )
-        for ranked in rankings
+        for ranked, (parsed, corrected) in zip(rankings, understood, strict=True)
     ]
-    return Comparison(query, corrected, without, results[0], results[1], moves)
+    results[1].warning = engine.ranker.interpreter.fault if full.semantic else None
+    return Comparison(query, results[1].corrected, without, results[0], results[1], moves)
+
+
+def contrasts_of(engine: Engine) -> dict[str, str]:
+    """Those of `CONTRASTS` that its index has."""
+    return {
+        name: words for name, words in CONTRASTS.items() if name != "semantic" or engine.index.manifest.model
+    }
+
+
+def _check(engine: Engine, without: str, full: Ranking) -> None:
+    if without not in CONTRASTS:
+        raise InlinkError(f"cannot compare without {without!r}; choose {' or '.join(CONTRASTS)}")
+    if without not in contrasts_of(engine):
+        raise InlinkError("this index has no vectors; add them with `inlink crawl --semantic`")
+    if not getattr(full, without):
+        remedy = "switch it on" if without == "pagerank" else f"switch it on, under the model {DEFAULT_MODEL}"
+        raise InlinkError(
+            f"neither ranking would have {CONTRASTS[without]}; {remedy}, or compare without anchors"
+        )

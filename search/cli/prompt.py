@@ -10,7 +10,7 @@ from search.cli.display import show_comparison, show_lines, show_results
 from search.cli.inventory import show_sources
 from search.cli.pager import show_page
 from search.cli.terminal import print_json, tell
-from search.comparison import compare
+from search.comparison import compare, contrasts_of
 from search.engine import SORTS, Engine
 from search.inventory import list_sources
 from search.results import Hit, Results
@@ -27,9 +27,11 @@ before:2020-06-01 can be mixed. Tab completes.
   :show [N|ID]         read a hit's section, or a page, here
   :open [N]            open hit N in the browser
   :compare [WORDS]     the rankings with and without anchor text
+  :without NAME        or else without pagerank, or semantic
   :explain [N|WORDS]   what the scores are made of
   :anchors on|off      use anchor text
   :pagerank on|off     use the link score
+  :semantic on|off     use meaning, if the index has vectors
   :correct on|off      mend typos and complete beginnings
   :all on|off          list versions, translations and replies one by one
   :sort score|date     the best first, or the newest
@@ -55,6 +57,8 @@ class Session:
     start: int = 0  # the offset of each query's first page
     all: bool = False
     sort: str = SORTS[0]
+    semantic: bool = True
+    without: str = "anchors"
     query: str = ""
     offset: int = 0
 
@@ -82,7 +86,7 @@ class Session:
             sys.stdout.flush()
 
     def _prompt(self) -> str:
-        off = [name for name in ("anchors", "pagerank", "correct") if not getattr(self, name)]
+        off = [name for name in ("anchors", "pagerank", "semantic", "correct") if not getattr(self, name)]
         return f"inlink (no {', no '.join(off)})> " if off else "inlink> "
 
     def answer(self, line: str) -> None:
@@ -113,6 +117,8 @@ class Session:
             ":sources": self._sources,
             ":all": lambda state: self._switch("all", state),
             ":sort": self._sort,
+            ":semantic": lambda state: self._switch("semantic", state),
+            ":without": self._without,
             ":help": lambda _: print(HELP),
         }
 
@@ -137,6 +143,7 @@ class Session:
             weights=self.weights,
             fold=not self.all,
             sort=self.sort,
+            semantic=self.semantic,
         )
 
     def _show(self, explain: bool, only: int | None = None) -> None:
@@ -200,6 +207,8 @@ class Session:
             model=self.model,
             weights=self.weights,
             correct=self.correct,
+            without=self.without,
+            semantic=self.semantic,
         )
         if self.as_json:
             print_json(comparison.to_json(), one_line=True)
@@ -224,6 +233,12 @@ class Session:
             raise InlinkError(f"the model is {self.model}; say :model and one of {', '.join(MODELS)}")
         self.model = name.lower()
         self._changed(f"model {self.model}")
+
+    def _without(self, name: str) -> None:
+        if name.lower() not in (contrasts := contrasts_of(self.engine)):
+            raise InlinkError(f"say :without and one of {', '.join(contrasts)}")
+        self.without = name.lower()
+        tell(f":compare now leaves out {contrasts[self.without]}")
 
     def _sort(self, order: str) -> None:
         if order.lower() not in SORTS:

@@ -9,13 +9,19 @@ from typing import NamedTuple, TypeVar
 from crawler.base.errors import InlinkError
 from search.engine import Engine
 from search.evaluation.trec import possible_page_ids
-from search.query.parser import Clause
+from search.query.parser import Clause, parse
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.weights import WeightChanges
 
 CUTOFF = 10
-# Name, and whether it uses anchors and PageRank. The first is what the others are compared with.
-VARIANTS = (("text", False, False), ("anchors", True, False), ("pagerank", False, True), ("both", True, True))
+# Whether each uses anchors, PageRank and meaning; and the one that it is compared with.
+VARIANTS = {
+    "text": ((False, False, False), "text"),
+    "anchors": ((True, False, False), "text"),
+    "pagerank": ((False, True, False), "text"),
+    "both": ((True, True, False), "text"),
+    "semantic": ((True, True, True), "both"),
+}
 
 Page = TypeVar("Page", bound=Hashable)
 
@@ -32,7 +38,7 @@ class Variant:
     mrr_at_10: float
     success_at_1: float
     ndcg_at_10: float
-    # In reciprocal rank, against text only.
+    # In reciprocal rank, against the variant that `VARIANTS` names.
     wins: int
     losses: int
     p_value: float | None
@@ -93,23 +99,25 @@ def evaluate(
     judged = [topic for topic in topics if topic in qrels]
     if not judged:
         raise InlinkError("no topic has judgements; the first column of both files must have the same ids")
-    queries = {topic: engine.understand(topics[topic])[0].clauses for topic in judged}
-    pages = {topic: _judged_pages(engine, queries[topic], qrels[topic]) for topic in judged}
+    pages = {topic: _judged_pages(engine, parse(topics[topic]).clauses, qrels[topic]) for topic in judged}
     found = [page for own in pages.values() for page in own.values()]
     missing = sorted({page for page in found if isinstance(page, str)})
     if all(isinstance(page, str) for page in found):
         raise InlinkError(
             f"no judged page is in the index: {missing[0]} should be an id such as {engine.index.ids[0]}"
         )
-    results: dict[str, list[Measures]] = {name: [] for name, _, _ in VARIANTS}
+    rankings = {name: ranking_for(model, weights, *switches) for name, (switches, _) in VARIANTS.items()}
+    if not (rankings["semantic"].semantic and engine.index.manifest.model) or engine.ranker.interpreter.fault:
+        del rankings["semantic"]
+    results: dict[str, list[Measures]] = {name: [] for name in rankings}
     for topic in judged:
-        clauses = queries[topic]
         grades = {
             pages[topic][written]: grade
             for written, grade in sorted(qrels[topic].items(), key=lambda item: item[1])
         }
-        for name, anchors, pagerank in VARIANTS:
-            ranked = engine.ranker.rank(clauses, ranking_for(model, weights, anchors, pagerank), CUTOFF)
+        for name, ranking in rankings.items():
+            parsed, _ = engine.understand(topics[topic], semantic=ranking.semantic)
+            ranked = engine.ranker.rank(parsed.clauses, ranking, CUTOFF)
             results[name].append(measure(ranked.pages, grades))
     moves = [
         (after.mrr - before.mrr, Change(topic, topics[topic], _rank(before), _rank(after)))
@@ -118,7 +126,7 @@ def evaluate(
     return Evaluation(
         len(judged),
         model,
-        [_variant(name, measures, results["text"]) for name, measures in results.items()],
+        [_variant(name, measures, results[VARIANTS[name][1]]) for name, measures in results.items()],
         [change for gain, change in sorted(moves, key=lambda move: -move[0]) if gain > 0],
         [change for gain, change in sorted(moves, key=lambda move: move[0]) if gain < 0],
         missing,

@@ -44,6 +44,7 @@ def search(request: web.Request) -> web.Response:
         fold=not given.ALL(request),
         sort=given.SORT(request),
         correct=given.CORRECT(request),
+        semantic=given.SEMANTIC(request),
     )
     if public:  # a file's URL is a path of this disk
         pages: list[Hit | Other] = [*results.hits, *(other for hit in results.hits for other in hit.others)]
@@ -57,7 +58,12 @@ def search(request: web.Request) -> web.Response:
 @in_its_lane
 def instant_results(request: web.Request) -> web.Response:
     engine = snapshot_for(request).engine
-    results = engine.search(given.QUERY(request), given.LIMIT(request), correct=given.CORRECT(request))
+    results = engine.search(
+        given.QUERY(request),
+        given.LIMIT(request),
+        correct=given.CORRECT(request),
+        semantic=given.SEMANTIC(request),
+    )
     return json_response(instant(engine.index, results, request.app[SETTINGS].base_path))
 
 
@@ -80,6 +86,7 @@ def comparison(request: web.Request) -> web.Response:
         without=given.WITHOUT(request),
         model=given.MODEL(request),
         correct=given.CORRECT(request),
+        semantic=given.SEMANTIC(request),
     )
     return json_response(compared)
 

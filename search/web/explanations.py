@@ -5,7 +5,7 @@ from typing import Any
 
 from aiohttp import web
 
-from search.comparison import CONTRASTS, compare
+from search.comparison import CONTRASTS, compare, contrasts_of
 from search.query.parser import parse
 from search.web import parameters as given
 from search.web.lanes import in_its_lane
@@ -22,12 +22,15 @@ routes = web.RouteTableDef()
 def comparison(request: web.Request) -> web.Response:
     engine, query, without = snapshot_for(request).engine, given.TYPED(request), given.WITHOUT(request)
     pagerank, correct = given.PAGERANK(request) or without == "pagerank", given.CORRECT(request)
+    semantic = given.SEMANTIC(request) or without == "semantic"
     return html_response(
         request,
         "compare.html",
         index=engine.index,
-        comparison=compare(engine, query, HITS_ON_A_PAGE, pagerank, without=without, correct=correct),
-        contrasts=CONTRASTS,
+        comparison=compare(
+            engine, query, HITS_ON_A_PAGE, pagerank, without=without, correct=correct, semantic=semantic
+        ),
+        contrasts=contrasts_of(engine),
         has_exclusion=any(clause.excludes and clause.words for clause in parse(query).clauses),
     )
 
@@ -37,7 +40,11 @@ def comparison(request: web.Request) -> web.Response:
 def why(request: web.Request) -> web.Response:
     snapshot, query = snapshot_for(request), given.QUERY(request)
     engine, page_id = snapshot.engine, snapshot.index.ids[snapshot.page(given.PAGE_ID(request))]
-    switches: dict[str, Any] = {"anchors": given.ANCHORS(request), "pagerank": given.PAGERANK(request)}
+    switches: dict[str, Any] = {
+        "anchors": given.ANCHORS(request),
+        "pagerank": given.PAGERANK(request),
+        "semantic": given.SEMANTIC(request),
+    }
     search = partial(
         engine.search, query, correct=given.CORRECT(request), fold=not given.ALL(request), **switches
     )

@@ -28,7 +28,7 @@ class Error:
     error: str
 
 
-_RANKING = given.QUERY, given.LIMIT, given.PAGERANK, given.MODEL, given.CORRECT
+_RANKING = given.QUERY, given.LIMIT, given.PAGERANK, given.SEMANTIC, given.MODEL, given.CORRECT
 _Operations: TypeAlias = dict[str, tuple[str, type, tuple[given.Parameter[Any], ...]]]
 _SEARCH: _Operations = {
     "search": (
@@ -37,7 +37,11 @@ _SEARCH: _Operations = {
         (*_RANKING, given.OFFSET, given.ANCHORS, given.ALL, given.SORT, given.EXPLAIN),
     ),
     "suggest": ("Ways to finish a query", Suggestions, (given.QUERY, given.LIMIT)),
-    "instant": ("What a search box shows", Instant, (given.QUERY, given.LIMIT, given.CORRECT)),
+    "instant": (
+        "What a search box shows",
+        Instant,
+        (given.QUERY, given.LIMIT, given.SEMANTIC, given.CORRECT),
+    ),
 }
 _ANALYSIS: _Operations = {
     "compare": ("The rankings with and without one kind of evidence", Comparison, (*_RANKING, given.WITHOUT)),

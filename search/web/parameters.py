@@ -98,6 +98,7 @@ OFFSET = Number("offset", "How many hits to pass over.", 0, 0, 10_000)
 PLACE = Number("offset", "How many to pass over.", 0, 0, _ANY)
 ANCHORS = Switch("anchors", "Whether anchor text counts.", True)
 PAGERANK = Switch("pagerank", "Whether the link score counts.", True)
+SEMANTIC = Switch("semantic", "Whether meaning counts, if the index has vectors.", True)
 EXPLAIN = Switch("explain", "Whether each hit says what its score is made of.", False)
 CORRECT = Switch("correct", "Whether unknown words are completed or corrected.", True)
 MODEL = Choice("model", "The text score.", DEFAULT_MODEL, tuple(MODELS))
@@ -114,7 +115,7 @@ LIST = Choice(
 LINK_TEXT = Text("text", "Only the links in these words.", "")
 TARGET = Text("to", "Only the broken links to this target.", "")
 
-ASKING = TYPED, CORRECT
+ASKING = TYPED, CORRECT, SEMANTIC
 LISTING = ALL, SORT
 COMPARING = PAGERANK, WITHOUT
 

@@ -22,7 +22,14 @@ _COMPLETIONS = 5
 def search(request: web.Request) -> web.Response:
     snapshot, query = snapshot_for(request), given.TYPED(request)
     engine, correct, fold = snapshot.engine, given.CORRECT(request), not given.ALL(request)
-    search = partial(engine.search, query, correct=correct, fold=fold, sort=given.SORT(request))
+    search = partial(
+        engine.search,
+        query,
+        correct=correct,
+        fold=fold,
+        sort=given.SORT(request),
+        semantic=given.SEMANTIC(request),
+    )
     wanted = Paging.of(given.PAGE_NUMBER(request), DEEPEST_RANK, HITS_ON_A_PAGE)
     results = search(HITS_ON_A_PAGE, offset=wanted.start)
     count = min(results.total, DEEPEST_RANK)

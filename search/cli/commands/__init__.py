@@ -48,6 +48,11 @@ def add_no_pagerank(parser: ArgumentParser) -> None:
     )
 
 
+def add_no_semantic(parser: ArgumentParser) -> None:
+    help = "by words alone, though the index has vectors"
+    parser.add_argument("--no-semantic", dest="semantic", action="store_false", help=help)
+
+
 def add_no_correct(parser: ArgumentParser) -> None:
     help = "search for the words as typed, without mending typos or completing beginnings"
     parser.add_argument("--no-correct", dest="correct", action="store_false", help=help)

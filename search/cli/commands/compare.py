@@ -18,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     help = "what the left ranking lacks (default: anchors)"
     parser.add_argument("--without", choices=list(CONTRASTS), default="anchors", type=str.lower, help=help)
     commands.add_no_pagerank(parser)
+    commands.add_no_semantic(parser)
     commands.add_no_correct(parser)
     commands.add_model(parser)
 
@@ -35,6 +36,7 @@ def run(options: Namespace) -> None:
         model=options.model,
         weights=weights,
         correct=options.correct,
+        semantic=options.semantic,
     )
     if options.json:
         print_json(comparison.to_json())

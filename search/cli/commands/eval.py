@@ -11,7 +11,13 @@ from search.engine import Engine
 from search.evaluation.measures import CUTOFF, Change, Evaluation, evaluate
 from search.evaluation.trec import read_qrels, read_topics
 
-_LABELS = {"text": "text only", "anchors": "+ anchors", "pagerank": "+ PageRank", "both": "+ both"}
+_LABELS = {
+    "text": "text only",
+    "anchors": "+ anchors",
+    "pagerank": "+ PageRank",
+    "both": "+ both",
+    "semantic": "+ both + meaning",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -51,7 +57,8 @@ def _show(result: Evaluation) -> None:
         rows.append((_LABELS[variant.name], *measures, *against))
     print(table(("ranking", "MRR@10", "success@1", "nDCG@10", "wins", "losses", "p"), rows, text_columns=[0]))
     print(f"\nQueries: {result.queries:,}. Model: {result.model}. Wins, losses and p (paired t-test) compare")
-    print("reciprocal ranks with text only.")
+    has_meaning = result.variants[-1].name == "semantic"
+    print(f"reciprocal ranks with text only{', but those of meaning with + both' * has_meaning}.")
     for verb, changes in ("helped", result.helped), ("hurt", result.hurt):
         if changes:
             print("\n" + table(("text only", "+ anchors", f"anchors {verb} most"), map(_change_row, changes)))

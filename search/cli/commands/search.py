@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--oneline", action="store_true", help="print a line for each hit: id#section, name, URL, snippet")
     parser.add_argument("--no-anchors", dest="anchors", action="store_false", help="leave out anchor text")
     commands.add_no_pagerank(parser)
+    commands.add_no_semantic(parser)
     commands.add_no_correct(parser)
     parser.add_argument("--explain", action="store_true", help="show what each score is made of")
     commands.add_model(parser)
@@ -51,6 +52,7 @@ def run(options: Namespace) -> None:
             snippets=snippets,
             fold=options.fold,
             sort=options.sort,
+            semantic=options.semantic,
         )
 
     if options.topics:
@@ -80,6 +82,7 @@ def run(options: Namespace) -> None:
             start=options.offset,
             all=not options.fold,
             sort=options.sort,
+            semantic=options.semantic,
         ).run()
     elif options.json:
         print_json(search(options.query).to_json())
