@@ -90,17 +90,21 @@ class _Matches:
         # By date, no page is skipped and none gets a second pass.
         ranking = ranking_for(DEFAULT_MODEL, None, anchors=True, pagerank=True)
         self._ranked = engine.ranker.rank(clauses, ranking, size, fold=False, by_date=True)
-        self._flags = np.full(size, not clauses)
-        self._flags[self._ranked.pages] = True
+        self._by_words = np.full(size, not clauses)
+        self._by_words[self._ranked.pages] = True
+        self._by_words[self._ranked.unmatched] = False
+        self._allowed = engine.ranker.matcher.allowed(clauses, anchors=True) if self._ranked.meaning else None
 
-    def among(self, pages: Array) -> int:
+    def among(self, allowed: Array) -> int:
         """How many results there would be, if only these pages were allowed."""
-        pages = pages[self._flags[pages]]
-        if not (self._fold and self._folding.concerns(pages)):
-            return len(pages)
-        return len(
-            self._folding.fold(pages, np.ones(len(pages)), self._ranked.postings, self._ranked.scoring)[0]
-        )
+        ranked, pages = self._ranked, allowed[self._by_words[allowed]]
+        if ranked.meaning:  # which pages are near enough depends on the nearest that is allowed
+            flags = np.zeros_like(self._by_words)
+            flags[allowed] = True if self._allowed is None else self._allowed[allowed]
+            pages = np.union1d(pages, ranked.meaning.near_pages(flags))
+        if self._fold and self._folding.concerns(pages):
+            pages, _ = self._folding.fold(pages, np.ones(len(pages)), ranked.postings, ranked.scoring)
+        return len(pages)
 
 
 def _without(filters: list[str], query: str) -> str:
@@ -119,8 +123,9 @@ def _periods(dates: Array) -> dict[str, str]:
     years = list(dict.fromkeys(month // 100 for month in months))
     if len(years) > 1:
         return {f"after:{year} before:{year + 1}": str(year) for year in years}
-    following = (month + 1 if month % 100 < 12 else (month // 100 + 1) * 100 + 1 for month in months)
-    names = (
-        (iso_date(100 * month), iso_date(100 * next)) for month, next in zip(months, following, strict=True)
-    )
-    return {f"after:{name} before:{next}": str(name) for name, next in names}
+    starts = [100 * month for month in months]
+    stops = [start + 100 if start % 10000 < 1200 else (start // 10000 + 1) * 10000 + 100 for start in starts]
+    return {
+        f"after:{iso_date(start)} before:{iso_date(stop)}": str(iso_date(start))
+        for start, stop in zip(starts, stops, strict=True)
+    }

@@ -31,6 +31,7 @@ routes = web.RouteTableDef()
 _LISTED = 10
 _NEIGHBOURS_LISTED = 25
 _ROWS_ON_A_PAGE = 50
+_SUBJECT = given.PAGE_ID, given.LINK_TEXT, given.TARGET  # what a list may be about
 
 
 @routes.get("/links")
@@ -41,9 +42,8 @@ async def links(request: web.Request) -> web.Response:
         wanted = max(given.PAGE_NUMBER(request), 1)
         rows = await view.first(name, (wanted + 2) * _ROWS_ON_A_PAGE)  # as far as the pager looks
         paging = Paging.of(wanted, len(rows), _ROWS_ON_A_PAGE)
-        return view.respond(
-            "list.html", name=name, rows=rows[paging.start : paging.stop], paging=paging, **view.subject()
-        )
+        rows, subject = rows[paging.start : paging.stop], given.repeated(request, _SUBJECT)
+        return view.respond("list.html", name=name, rows=rows, paging=paging, subject=subject)
     if given.PAGE_ID.name in request.query:
         return view.respond("neighbours.html", page=await view.neighbours(_NEIGHBOURS_LISTED))
     overview = await snapshot.derived(_overview)
@@ -60,10 +60,6 @@ class _View:
 
     def respond(self, template: str, **values: Any) -> web.Response:
         return html_response(self._request, template, index=self._snapshot.index, graph=self._graph, **values)
-
-    def subject(self) -> dict[str, Any]:
-        """What a list is about."""
-        return {"subject": given.repeated(self._request, (given.PAGE_ID, given.LINK_TEXT, given.TARGET))}
 
     async def first(self, name: str, limit: int) -> Sequence[object]:
         """The beginning of one of `given.LIST`'s lists."""
