@@ -60,13 +60,13 @@ class Tantivy:
         self._index.reload()
         self._searcher = self._index.searcher()
 
-    def _best(self, words: str) -> tuple[tantivy.Query, list[tantivy.Document]]:
+    def _best(self, words: str, count: int = 10) -> tuple[tantivy.Query, list[tantivy.Document]]:
         query, _ = self._index.parse_query_lenient(words, self._fields)
-        hits = self._searcher.search(query, 10, count=False).hits  # without a count it can skip postings
+        hits = self._searcher.search(query, count, count=False).hits  # without a count it can skip postings
         return query, [self._searcher.doc(place) for _, place in hits]
 
-    def ids(self, text: str) -> list[str]:
-        return [document["id"][0] for document in self._best(_words(text))[1]]
+    def ids(self, text: str, count: int = 10) -> list[str]:
+        return [document["id"][0] for document in self._best(_words(text), count)[1]]
 
     def snippets(self, text: str) -> list[str]:
         # To Tantivy a name with "_" is a phrase, which ranks better but is slower.

@@ -1,6 +1,6 @@
 """MRR@10 of inlink, with its default weights, and of its peers.
 
-python -m benchmarks.relevance [FOLDER] [--no-peers]
+python -m benchmarks.relevance [FOLDER] [--no-peers] [--semantic]
 """
 
 import argparse
@@ -35,15 +35,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="of judged sites (default: fetch some)")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--semantic", action="store_true", help="by meaning too")
     options = parser.parse_args()
-    sites = judged_sites(options.folder)
+    sites = judged_sites(options.folder, semantic=options.semantic)
+    variants = _VARIANTS | ({"--no-semantic": {"semantic": False}} if options.semantic else {})
     own: dict[str, Scores] = defaultdict(dict)
     peers: dict[str, Scores] = defaultdict(dict)
     for site in sites:
-        for name, switches in _VARIANTS.items():
+        for name, switches in variants.items():
             own[name] |= site.own_scores(**switches)
         for name, scores in () if options.no_peers else _peers(site):
             peers[name] |= scores
+    if options.semantic and not options.no_peers:
+        from benchmarks.hybrid import hybrid_scores
+
+        peers |= hybrid_scores(sites)
     columns = {name: own[name] for name in ("inlink", "text only")}
     if peers:
         columns["best peer"] = {key: max(scores[key] for scores in peers.values()) for key in own["inlink"]}

@@ -69,7 +69,9 @@ class Ranker:
         factors = {signal: factor for signal, factor in by_page.items() if factor is not None}
         spans = self.reader.spans([term.forms for term in scoring.terms])
         wanted = max(count, RERANKED)
-        meaning, nearest = self._meaning(clauses, ranking, scoring, allowed)
+        sense = self.interpreter.sense(clauses) if ranking.semantic else None
+        meaning = Meaning(self._index, sense) if sense else None
+        nearest = self.nearest(meaning, allowed, scoring) if meaning else _NO_PAGES
         may_skip = allowed is None and not by_date
         contenders = (
             self._skipper.contenders(spans, scoring, wanted, factors.values(), nearest) if may_skip else None
@@ -147,6 +149,12 @@ class Ranker:
             unmatched,
         )
 
+    def nearest(self, meaning: Meaning, allowed: Array | None, scoring: Scoring) -> Array:
+        """The pages that meaning brings, in order."""
+        pages = meaning.near_pages(allowed)
+        leaders = self._reach.leaders(pages, meaning.nearness.take(pages), NEAREST, scoring)
+        return pages.take(distinct(np.concatenate(leaders)))
+
     def sections(self, ranked: Ranked, pages: list[int]) -> tuple[BestSections, list[int]]:
         """The best sections of these pages, and perhaps others'; and where each page is among them."""
         if (second := ranked.second_pass) and set(pages).issubset(second.pages.tolist()):
@@ -174,17 +182,6 @@ class Ranker:
         return Scoring(
             model, terms, shares, typed / (typed.sum() or 1), question, weights, anchors, ranking.pagerank
         )
-
-    def _meaning(
-        self, clauses: list[Clause], ranking: Ranking, scoring: Scoring, allowed: Array | None
-    ) -> tuple[Meaning | None, Array]:
-        """And the pages that it brings, in order."""
-        if not (sense := ranking.semantic and self.interpreter.sense(clauses)):
-            return None, _NO_PAGES
-        meaning = Meaning(self._index, sense)
-        pages = meaning.near_pages(allowed)
-        leaders = self._reach.leaders(pages, meaning.nearness.take(pages), NEAREST, scoring)
-        return meaning, pages.take(distinct(np.concatenate(leaders)))
 
     def _scope(self, clauses: list[Clause]) -> Array | None:
         """The pages of the sources that `in:` names. A word is as rare as in an index of those."""

@@ -59,12 +59,14 @@ class Facets:
         flags = self._engine.ranker.matcher.allowed(filters, anchors=True)
         return np.ones(self._engine.index.size, np.bool_) if flags is None else flags
 
-    def of(self, query: str, correct: bool, fold: bool) -> dict[str, list[Option]]:
+    def of(self, query: str, correct: bool, fold: bool, semantic: bool) -> dict[str, list[Option]]:
         """For each facet, the option to do without it, and then those that give results."""
-        if not self._facets or not (clauses := self._engine.understand(query, correct)[0].clauses):
+        if not self._facets or not (clauses := self._engine.understand(query, correct, semantic)[0].clauses):
             return {}
         filters = [clause for clause in clauses if any(facet.owns(clause) for facet in self._facets)]
-        matches = _Matches(self._engine, [clause for clause in clauses if clause not in filters], fold)
+        matches = _Matches(
+            self._engine, [clause for clause in clauses if clause not in filters], fold, semantic
+        )
         offered = {}
         for facet in self._facets:
             own = [str(clause) for clause in filters if facet.owns(clause)]
@@ -85,10 +87,10 @@ class Facets:
 class _Matches:
     """All pages that match a query, found once for any number of filters."""
 
-    def __init__(self, engine: Engine, clauses: list[Clause], fold: bool) -> None:
-        self._folding, self._fold, size = engine.ranker.folding, fold, engine.index.size
+    def __init__(self, engine: Engine, clauses: list[Clause], fold: bool, semantic: bool) -> None:
+        self._ranker, self._fold, size = engine.ranker, fold, engine.index.size
         # By date, no page is skipped and none gets a second pass.
-        ranking = ranking_for(DEFAULT_MODEL, None, anchors=True, pagerank=True)
+        ranking = ranking_for(DEFAULT_MODEL, None, anchors=True, pagerank=True, semantic=semantic)
         self._ranked = engine.ranker.rank(clauses, ranking, size, fold=False, by_date=True)
         self._by_words = np.full(size, not clauses)
         self._by_words[self._ranked.pages] = True
@@ -101,9 +103,9 @@ class _Matches:
         if ranked.meaning:  # which pages are near enough depends on the nearest that is allowed
             flags = np.zeros_like(self._by_words)
             flags[allowed] = True if self._allowed is None else self._allowed[allowed]
-            pages = np.union1d(pages, ranked.meaning.near_pages(flags))
-        if self._fold and self._folding.concerns(pages):
-            pages, _ = self._folding.fold(pages, np.ones(len(pages)), ranked.postings, ranked.scoring)
+            pages = np.union1d(pages, self._ranker.nearest(ranked.meaning, flags, ranked.scoring))
+        if self._fold and self._ranker.folding.concerns(pages):
+            pages, _ = self._ranker.folding.fold(pages, np.ones(len(pages)), ranked.postings, ranked.scoring)
         return len(pages)
 
 

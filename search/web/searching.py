@@ -22,13 +22,14 @@ _COMPLETIONS = 5
 def search(request: web.Request) -> web.Response:
     snapshot, query = snapshot_for(request), given.TYPED(request)
     engine, correct, fold = snapshot.engine, given.CORRECT(request), not given.ALL(request)
+    semantic = given.SEMANTIC(request)
     search = partial(
         engine.search,
         query,
         correct=correct,
         fold=fold,
         sort=given.SORT(request),
-        semantic=given.SEMANTIC(request),
+        semantic=semantic,
     )
     wanted = Paging.of(given.PAGE_NUMBER(request), DEEPEST_RANK, HITS_ON_A_PAGE)
     results = search(HITS_ON_A_PAGE, offset=wanted.start)
@@ -43,7 +44,7 @@ def search(request: web.Request) -> web.Response:
         "search.html",
         index=engine.index,
         results=results,
-        facets=snapshot.facets.of(query, correct, fold),
+        facets=snapshot.facets.of(query, correct, fold, semantic),
         listing=given.repeated(request, given.LISTING),
         completions=[text for text in engine.suggest(query, _COMPLETIONS) if text.lower() != typed],
         paging=Paging.of(wanted.number, count, HITS_ON_A_PAGE),
