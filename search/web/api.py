@@ -46,7 +46,8 @@ def search(request: web.Request) -> web.Response:
         correct=given.CORRECT(request),
         semantic=given.SEMANTIC(request),
     )
-    if public:  # a file's URL is a path of this disk
+    if public:  # a file's URL is a path of this disk, and a warning may name one
+        results.warning = None
         pages: list[Hit | Other] = [*results.hits, *(other for hit in results.hits for other in hit.others)]
         for page in pages:
             if not page.url.startswith(WEB):

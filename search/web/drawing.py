@@ -42,6 +42,11 @@ def slopes(comparison: Comparison) -> dict[str, Slope]:
     return found
 
 
+def height(rank: int | None, rows: int) -> float:
+    """In rows from the top. A page that a list does not show is drawn just under the longer list."""
+    return min(rank or math.inf, rows + 1) - 0.5
+
+
 def telling_ids(ids: list[str]) -> dict[str, str]:
     """Each id cut down to its file's name and the folders that tell it from the others: "…/awt/List.html"."""
     paths = {id: [*reversed(_SEGMENT.findall(id))] or [id] for id in ids}
