@@ -1,4 +1,4 @@
-"""Reads, in a page's address, which edition of it this is: its version, its language, its page number."""
+"""Reads, in a page's address, which edition of it this is: its version, language, number and format."""
 
 import re
 from enum import IntEnum
@@ -36,7 +36,7 @@ _PAGE_NUMBER = re.compile(
     r"(?<![^/])page[/-]?(\d{1,5})/|[?&@](?:paged?|pg)=(\d{1,5})\b|[-_]page-?(\d{1,5})(?=\.html?$)"
 )
 _NOTES_FOLDER = re.compile(r"(?:release|change|news|notes|whats-?new|announce)[^/]*/$", re.IGNORECASE)
-_INDEX_FILE = re.compile(r"(?<![^/])index\.html?$")
+_FORMAT = re.compile(r"(?:(?<![^/])index)?\.(?:x?html?|(md|markdown|txt|pdf|mhtml?))(?:\.gz)?$")
 
 
 class Relation(IntEnum):
@@ -54,6 +54,7 @@ class Edition(NamedTuple):
     version: str
     locale: str  # such as "pt-BR"
     page: int  # 0 if it has no number
+    form: str  # the ending of its file's name, such as "md", unless it is HTML
     folder: str  # that holds the whole version or translation; empty if the address shows none
 
     @property
@@ -75,7 +76,9 @@ def edition_of(page_id: str) -> Edition:
     work, version, locale, folder = _read_folder(page_id[:cut])
     if not locale and (found := _LOCALE_FILE.search(name) or _LOCALE_QUERY.search(name)):
         locale, name = found["locale"] or found["suffix"], _without(name, found)
-    return Edition(work + _INDEX_FILE.sub("", name), version, locale, page, folder)
+    form = _FORMAT.search(name)
+    work += name[: form.start()] if form else name
+    return Edition(work.rstrip("/"), version, locale, page, (form and form[1]) or "", folder)
 
 
 @lru_cache(maxsize=4096)

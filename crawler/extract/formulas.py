@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-WORDS = {"athjax", "athJax", "katex", "KaTeX", 'class="math'}  # one of which such a page has
+WORDS = {"mathjax", "MathJax", "katex", "KaTeX", 'class="math'}  # one of which such a page has
 _FORMULA = re.compile(
     r"\$\$[^$]{1,4000}\$\$|\\\[(?:(?!\\\[).){1,4000}?\\\]"
     r"|(?P<inline>\\\((?:(?!\\\().){1,500}?\\\)|\$(?!\s)[^$]{1,500}(?<!\s)\$(?!\w))"

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from crawler.extract.nodes import inside, select
 from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION
 
-COMMENT_WORD = "omment"
+COMMENT_WORDS = {"comment", "Comment"}
 EMBEDDED = {"area", "frame", "iframe"}
 
 _PERMALINK_SIGNS = {"¶", "§", "#", "🔗", "\u200b"}
@@ -16,7 +16,7 @@ _NOTE_MARKER = re.compile(r"\[?(?:\d+|[a-z]|[*†‡]+)\]?")
 _UNENDORSED = {"nofollow", "ugc", "sponsored"}
 _PAGING = {"next", "prev", "previous", "up"}
 
-_MAY_BE_COMMENTS = "[class*=omment], [id*=omment], [itemprop=comment], [itemtype$=Comment]"
+_MAY_BE_COMMENTS = "[class*=omment], [id*=omment], [itemprop=comment]"
 _BLOCKS = {
     "article",
     "aside",
@@ -91,12 +91,9 @@ def _is_comment(node: LexborNode) -> bool:
     # In a manual, a section's id is its subject.
     if node.tag != "section" and not any("sect" in name or "refentry" in name for name in names):
         names.append(attributes.get("id") or "")
-    declared = attributes.get("itemprop") == "comment" or (attributes.get("itemtype") or "").endswith(
-        "/Comment"
-    )
     return (
         node.tag in _BLOCKS
-        and (declared or any(map(_COMMENT_NAME.fullmatch, names)))
+        and (attributes.get("itemprop") == "comment" or any(map(_COMMENT_NAME.fullmatch, names)))
         and not inside(node, {"pre", "code"})
         and not node.css_first("h1, main")
     )

@@ -96,23 +96,20 @@ def _lines(pieces: list[bytes], marks: int) -> tuple[list[str], list[int]]:
     digits = places[:, None] + _DIGITS
     numbers = (data.take(digits) - ord("0")) @ _PLACE_VALUES
     data[digits] = 0
+    places -= np.arange(len(places)) * (1 + len(_DIGITS))
+    data = np.frombuffer(data.tobytes().translate(None, b"\0"), np.uint8)
 
-    # Keep the text, and the first character of each run of white space after it.
-    real = (data != 0).nonzero()[0]
-    data = data.take(real)
-    is_kept = data > ord(" ")
-    is_kept[1:] |= is_kept[:-1].copy()
-    kept = is_kept.nonzero()[0]
-    tidy = data.take(kept)
-    # A run with a line end anywhere in it is a line end.
-    ends = kept.searchsorted((data == ord("\n")).nonzero()[0], "right") - 1
-    tidy[ends[ends >= 0]] = ord("\n")
+    # The white space after a word becomes one space, or a line end if it has one anywhere.
+    is_text = data > ord(" ")
+    word_ends = (is_text[:-1] & ~is_text[1:]).nonzero()[0] + 1
+    before = word_ends.searchsorted((data == ord("\n")).nonzero()[0], "right")
+    tidy = data * is_text
+    tidy[word_ends] = ord(" ")
+    tidy[word_ends.take(before.compress(before > 0) - 1)] = ord("\n")
 
-    # A mark that follows a line's last word belongs to the next line.
-    last_words = real.take(kept.compress(tidy == ord("\n")) - 1)
-    line_of = np.zeros(marks, np.int64)
-    line_of[numbers] = last_words.searchsorted(places)
-    return tidy.tobytes().translate(_RESTORED).decode().split("\n")[:-1], line_of.tolist()
+    line_of = np.zeros(marks, np.int64)  # a mark that follows a line's last word belongs to the next line
+    line_of[numbers] = (tidy == ord("\n")).nonzero()[0].searchsorted(places, "right")
+    return tidy.tobytes().translate(_RESTORED, b"\0").decode().split("\n")[:-1], line_of.tolist()
 
 
 def _protected(code: bytes) -> bytes:

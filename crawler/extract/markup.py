@@ -10,7 +10,7 @@ from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINKS, TOO_MANY_LINKS
 from crawler.extract import dates, formulas, noise
 from crawler.extract.head import Head
-from crawler.extract.links import COMMENT_WORD, EMBEDDED, RawLink, links_in_comments, read_links
+from crawler.extract.links import COMMENT_WORDS, EMBEDDED, RawLink, links_in_comments, read_links
 from crawler.extract.margins import find_margins, own_heading
 from crawler.extract.marks import Marks
 from crawler.extract.mentions import Mentions
@@ -23,7 +23,7 @@ from crawler.store.layout import CODE
 from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION, Standing
 
 _SOUGHT = tag_codes(" ".join([*noise.TAGS, *EMBEDDED, *HEADINGS, "article img main ol pre table time ul"]))
-_RARE_WORDS = Mentions([*noise.WORDS, *dates.WORDS, *formulas.WORDS, COMMENT_WORD])
+_RARE_WORDS = Mentions([*noise.WORDS, *dates.WORDS, *formulas.WORDS, *COMMENT_WORDS])
 # In HTML these would run on to the end of the page.
 _EMPTY_IN_XHTML = re.compile(rb"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
 _FILE_NAME = re.compile(r"\S+\.\w{3,4}")
@@ -36,6 +36,7 @@ class Markup:
     def __init__(self, html: str, selection: Selection) -> None:
         source = html.encode()
         self._words = _RARE_WORDS.in_source(source)
+        self._has_formulas = any(word in html for word in self._words & formulas.WORDS)
         if self._words & noise.SWITCH_WORDS:
             source = noise.without_switched_off(html).encode()
         if b"/xhtml" in source[:1000] or source.startswith(b"<?xml"):
@@ -62,16 +63,14 @@ class Markup:
         self.links.update(dict.fromkeys(links))
 
     def _read_body(self, body: LexborNode, selection: Selection) -> None:
-        self._in_comments = links_in_comments(body) if COMMENT_WORD in self._words else set()
+        self._in_comments = links_in_comments(body) if self._words & COMMENT_WORDS else set()
         for node in selection.left_out(body):
             self._take_out_menu(node)
         closed = self._take_out_noise(body)
         dated = dates.dated_nodes(body, self._words, self._present)
         self.unseen += self._picture_texts(body)
         code = self._code_blocks(body)
-        link_nodes, links = self._read_links(
-            body, {link.mem_id for node in closed for link in _hidden_links(node)}
-        )
+        link_nodes, links = self._read_links(body, _hidden_links(closed))
         if "iframe" in self._present:
             for node in body.css("iframe"):
                 node.inner_html = ""
@@ -102,7 +101,7 @@ class Markup:
         )
         lines = marks.read(body, code)
 
-        if self._words & formulas.WORDS:
+        if self._has_formulas:
             lines = [line if line.startswith(CODE) else formulas.without_tex(line) for line in lines]
         self.outline = outline = Outline(lines, map(Landmark, at_landmarks, names, tags), around_closed)
         link_lines = list(at_links)
@@ -176,9 +175,14 @@ class Markup:
         return blocks
 
 
-def _hidden_links(closed: LexborNode) -> list[LexborNode]:
-    """Those of a tab are one click away, and count in full."""
-    return [] if closed.attrs.get("role") == "tabpanel" else closed.css("a[href]")
+def _hidden_links(closed: list[LexborNode]) -> set[int]:
+    """The `mem_id` of each link in these blocks. Those of a tab are one click away, and count in full."""
+    hidden: set[int] = set()
+    for node in reversed(closed):  # outer ones first, which spares reading the inner ones again
+        first = node.css_first("a[href]")
+        if first and first.mem_id not in hidden and node.attrs.get("role") != "tabpanel":
+            hidden.update(link.mem_id for link in node.css("a[href]"))
+    return hidden
 
 
 def _ids_in(tree: LexborHTMLParser) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tells which of many rare words a page's source has, in the time of about three searches.
+"""Tells which of many rare words a page's source may have, in the time of about two searches.
 
 Most of what extraction looks for is on few pages, and asking the tree for each thing would double its time.
 """
@@ -24,15 +24,19 @@ def _slots(data: bytes) -> Array:
 
 class Mentions:
     def __init__(self, words: Iterable[str]) -> None:
-        self._words = [word.encode() for word in words]
+        self._words = list(words)
         assert min(map(len, self._words)) >= _SHORTEST
         # For each word and each of the two ways in which it can fall, its slots, repeated to one length.
         self._slots = np.array(
-            [[np.resize(_slots(word[shift:]), _MOST_SLOTS) for shift in (0, 1)] for word in self._words]
+            [
+                [np.resize(_slots(word.encode()[shift:]), _MOST_SLOTS) for shift in (0, 1)]
+                for word in self._words
+            ]
         )
 
     def in_source(self, source: bytes) -> set[str]:
+        """All the words that it has, and now and then another."""
         seen = np.zeros(2**_BITS, np.bool_)
         seen[_slots(source)] = True
         possible = np.logical_and.reduce(seen.take(self._slots), axis=2).nonzero()[0].tolist()
-        return {word.decode() for word in map(self._words.__getitem__, set(possible)) if word in source}
+        return set(map(self._words.__getitem__, possible))

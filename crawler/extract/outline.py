@@ -85,8 +85,9 @@ class Outline:
         for line, size in linked.items():
             text = self.lines[line]
             rest = len(text) - size
-            is_labelled = rest <= min(size, _LABEL) and not text.endswith(".")
-            if (rest <= 0 or is_labelled) and not self._roles[line]:
+            is_labelled = rest <= 2 * _LABEL and text[:rest].endswith(": ")
+            is_little = rest <= min(size, _LABEL) and not text.endswith(".")
+            if (rest <= 0 or is_labelled or is_little) and not self._roles[line]:
                 self._roles[line] = layout.LINK_LINE
 
     def mark_lists(self, lists: list[Span], bulleted: Iterable[int], numbered: Iterable[int]) -> None:

@@ -89,9 +89,7 @@ class Kinship:
             for page, label in zip(pages, self._labels(pages, relation), strict=True):
                 families.labels[page] = label
             if relation is Relation.COPY:  # no page can put itself first, though it can step back
-                families.precedence[pages] = np.isin(self.site.canonical[pages], pages) & (
-                    self.site.canonical[pages] != pages
-                )
+                families.precedence[pages] = self._steps_back(pages)
             elif relation is not Relation.THREAD:  # there the best match leads
                 families.precedence[self._in_order(pages, other_versions)] = np.arange(len(pages))
                 families.translation[pages] = translations(list(map(self._foreign_language, pages)))
@@ -135,9 +133,13 @@ class Kinship:
     def _is_same_page(self, one: int, other: int, is_tree: bool) -> bool:
         """`is_tree` says that their folders have other pages in common, as two versions of a manual do."""
         first, second = self.editions[one], self.editions[other]
+        if (first.version, first.page) == (second.version, second.page):
+            return first.form != second.form and (
+                self.titles[one] == self.titles[other] or self._are_alike(one, other)
+            )
         if first.version == second.version:
             names = {_PAGE_WORDS.sub("", self.titles[page]) for page in (one, other)}
-            return first.page != second.page and len(names) == 1
+            return len(names) == 1
         same_title = self.titles[one] == self.titles[other]
         if is_tree and (first.is_sure_version or second.is_sure_version):
             return same_title or self._are_alike(one, other)
@@ -225,9 +227,18 @@ class Kinship:
                 [-number for number in (*version_numbers(edition.version), 0, 0, 0)[:3]],
                 edition.page,
                 edition.locale,
+                edition.form,
             )
 
         return sorted(pages, key=lateness)
+
+    def _steps_back(self, copies: list[int]) -> list[int]:
+        """For naming another of them as canonical, and for not being HTML."""
+        canonical, others = self.site.canonical, set(copies)
+        return [
+            2 * (canonical[page] != page and canonical[page] in others) + bool(self.editions[page].form)
+            for page in copies
+        ]
 
     def _language(self, page: int) -> str:
         """The one that it is meant for, even if it has not been translated yet."""

@@ -12,11 +12,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from crawler.base.arrays import Array, batches, offsets, ranges
 from crawler.base.workers import Workers
 from crawler.site.site import Site
-from crawler.store.layout import CODE_BREAK, LINK_LINE, NO_TEXT, SECTION, UNSEEN_LINE
+from crawler.store.layout import LINK_LINE, NO_TEXT, SECTION, UNSEEN_LINE
 from crawler.store.shards import Shard
 
-_OPENING = 48  # characters: an excerpt that is cut short still has these
-_MAX_MARKS = 24  # and spaces, before a line's first word
+_OPENING = 40  # letters: an excerpt that is cut short still has these
+_BLANK = bytes(byte for byte in range(ord(" ") + 1) if byte != ord("\n"))
 _CHARACTERS_AT_ONCE = 2**20
 _MIXERS = np.full(_OPENING // 8, 0x9E3779B97F4A7C15, np.uint64).cumprod()
 
@@ -40,10 +40,13 @@ class Fingerprints(NamedTuple):
 
 def fingerprints(text: str) -> Fingerprints:
     """Those of each line of a text, or of several end to end."""
-    points = np.frombuffer((text + " " * _OPENING).encode("utf-32-le", "surrogatepass"), "<u4")
-    data = points.astype(np.uint8)
-    if not text.isascii():
-        data[points > 127] |= 128  # the low bits tell letters apart well enough
+    if text.isascii():
+        data = np.frombuffer(text.encode(), np.uint8)
+    else:
+        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        data = points.astype(np.uint8) | (points > 127) * np.uint8(
+            128
+        )  # the low bits tell letters apart well enough
     ends = (data == ord("\n")).nonzero()[0]
     starts = np.append(0, ends + 1)[:-1]
     first = data.take(starts)
@@ -53,24 +56,18 @@ def fingerprints(text: str) -> Fingerprints:
     role[1:][first[:-1] == ord(SECTION)] = Role.HEADING
     role[first == ord(SECTION)] = Role.ADDRESS
 
-    words, pending = starts.copy(), np.arange(len(starts))
-    for _ in range(_MAX_MARKS):
-        pending = pending[(data.take(words[pending]) <= ord(" ")) & (words[pending] < ends[pending])]
-        words[pending] += 1
-    data[data == ord(CODE_BREAK)] = ord(" ")
-    openings = sliding_window_view(data, _OPENING)[words]
-    openings *= (
-        np.arange(_OPENING, dtype=np.uint8) < np.minimum(ends - words, _OPENING).astype(np.uint8)[:, None]
-    )
+    # Marks and white space do not count: a quotation may be wrapped or indented anew.
+    letters = np.frombuffer(data.tobytes().translate(None, _BLANK) + bytes(_OPENING), np.uint8)
+    stops = (letters == ord("\n")).nonzero()[0]
+    firsts = np.append(0, stops + 1)[:-1]
+    sizes = stops - firsts
+    openings = sliding_window_view(letters, _OPENING)[firsts]
+    openings *= np.arange(_OPENING, dtype=np.uint8) < np.minimum(sizes, _OPENING).astype(np.uint8)[:, None]
     opening = _mixed(_mixed(openings.view("<u8")) @ _MIXERS)
-    totals = np.add.reduceat(data, np.stack([words, ends], axis=1).ravel(), dtype=np.uint32)[
-        ::2
-    ]  # without marks
-    sums = np.where(words < ends, totals, 0)
-    whole = _mixed(opening + (sums.astype(np.uint64) << np.uint64(20)) + (ends - words).astype(np.uint64))
-    return Fingerprints(
-        role, (ends - starts + 1).astype(np.int32), opening.astype(np.uint32), whole.astype(np.uint32)
-    )
+    sums = np.add.reduceat(letters, firsts, dtype=np.uint32).astype(np.uint64)
+    whole = _mixed(opening + (sums << np.uint64(20)) + sizes.astype(np.uint64))
+    lengths = (ends - starts + 1).astype(np.int32)
+    return Fingerprints(role, lengths, opening.astype(np.uint32), whole.astype(np.uint32))
 
 
 def _mixed(values: Array) -> Array:

@@ -5,23 +5,25 @@ import numpy as np
 from crawler.base.arrays import Array, distinct, find, renumbered
 from crawler.site.lines import Lines, Role, fingerprints
 from crawler.site.site import Site
+from crawler.store.records import Kind
 
 _QUOTE = 24  # characters of a line, at least, for it to be known as a quotation
 _QUOTED_LINES = 8  # the first of a page, one of which an excerpt starts with
 _MAX_EXCERPT = 5000  # characters; a longer line is a repeat only if all of it is
 _MAX_BYLINE = 200  # characters of the line in which an entry names its author and its tags
+_MAX_HEADER = 1000
 _NEAR = 4  # lines from an entry's heading to its excerpt
-_MIN_ENTRIES = 3  # of a list of bare links
+_MIN_ENTRIES = 3  # of a list of bare links, or of a page that is put together from others
 _MOSTLY = 0.8
-_TIMES_LARGER = 3  # than the pages that it is put together from
+_BORROWED = 0.55  # of such a page
+_WHOLE = 0.7  # of a part, which has its own byline besides
+_TIMES_LARGER = 2  # than each of its parts
 
 
-def find_listings(
-    site: Site, lines: Lines, names: list[list[str]], work: Array, dated: Array
-) -> tuple[Array, Array]:
-    """Give `Role.REPEAT` to what listings repeat. Returns a flag for each listing, and one for each *feed*.
+def find_listings(site: Site, lines: Lines, names: list[list[str]], work: Array, dated: Array) -> Array:
+    """Give `Role.REPEAT` to what listings repeat. Returns a flag for each *feed*.
 
-    A feed, such as a tag's page, lists posts. A table of contents is a listing, but no feed.
+    A feed is a listing of posts or of other pages' prose, as a tag's page is. A table of contents is none.
     `names` are lists of what each page is called, and `work` is equal for the editions of one page.
     """
     name_digests = [fingerprints("\n".join([*each, ""])).opening for each in names]
@@ -40,16 +42,20 @@ def find_listings(
     lists_links = (entries >= _MIN_ENTRIES) & (2 * lines.per_page(weight * links_out) >= size)
     suspected = quotes | concatenates | lists_links
     if not suspected.any():
-        return suspected, suspected
+        return suspected
 
     is_repeat = links_out | _found_elsewhere(lines, suspected, quotes, work)
     share = lines.per_page(weight * is_repeat) / size
     is_quoting = quotes & (3 * lines.per_page(weight * (is_repeat & (lines.role == Role.PROSE))) >= size)
+    is_quoting |= concatenates
     listing = suspected & (share >= np.where(is_quoting, 0.5, _MOSTLY))
     feed = listing & (is_quoting | (2 * lines.per_page(to_dated & links_out) > entries))
     is_repeat |= feed[lines.page] & has_link & (lines.length <= _MAX_BYLINE)
+    # In plain text, as in a digest of mail, an entry's header is a paragraph like any other.
+    is_header = np.append(is_repeat[1:], False) & (lines.length <= _MAX_HEADER)
+    is_repeat |= is_header & (feed & (site.kinds == Kind.DOCUMENT))[lines.page]
     lines.role[is_repeat & listing[lines.page] & (is_content | (lines.role == Role.UNSEEN))] = Role.REPEAT
-    return listing, feed
+    return feed
 
 
 def _linking_lines(site: Site, lines: Lines, dated: Array) -> tuple[Array, Array]:
@@ -100,14 +106,21 @@ def _paired(name: Array, line: Array) -> Array:
 
 
 def _concatenates(lines: Lines, size: Array) -> Array:
-    """Flags for the pages whose prose is nearly all to be found on much smaller ones."""
+    """Flags for the pages that are mostly the prose of several smaller ones, each nearly whole."""
     prose = np.flatnonzero((lines.role == Role.PROSE) & (lines.length >= _QUOTE))
     page, length = lines.page[prose], lines.length[prose]
     kinds, kind = renumbered(lines.whole[prose])
-    smallest = np.full(len(kinds), size.max())
-    np.minimum.at(smallest, kind, size[page])
-    borrowed = np.bincount(page, length * (_TIMES_LARGER * smallest[kind] <= size[page]), len(size))
-    return np.asarray((borrowed >= _MOSTLY * np.bincount(page, length, len(size))) & (2 * borrowed >= size))
+    by_size = size[page] << 32 | page
+    smallest = np.full(len(kinds), by_size.max(initial=0))
+    np.minimum.at(smallest, kind, by_size)
+    lender = smallest[kind] & 0xFFFFFFFF
+    lent = np.flatnonzero(_TIMES_LARGER * size[lender] <= size[page])
+    loans, loan = renumbered(page[lent].astype(np.int64) << 32 | lender[lent])
+    amount = np.bincount(loan, length[lent], len(loans))
+    # Manual pages may share a long list of options, but none has all of another.
+    is_whole = amount >= _WHOLE * np.bincount(page, length * (lender == page), len(size))[loans & 0xFFFFFFFF]
+    parts, borrowed = (np.bincount(loans >> 32, each, len(size)) for each in (is_whole, amount * is_whole))
+    return np.asarray((parts >= _MIN_ENTRIES) & (borrowed >= _BORROWED * size))
 
 
 def _found_elsewhere(lines: Lines, suspected: Array, quotes: Array, work: Array) -> Array:

@@ -38,7 +38,7 @@ class Survey:
         self.titles = clean_titles(catalog.strings("title", records), headings, members.values())
         self.dates = _without_stamps(catalog.numbers("date", np.int64)[records], group)
         names = [self.titles, list(map(_second_name, self.titles, headings))]
-        self.is_listing, self.is_feed = find_listings(site, self.lines, names, work, self.dates > 0)
+        self.is_feed = find_listings(site, self.lines, names, work, self.dates > 0)
         self.dates[self.is_feed] = 0  # it is one of its entries'
 
     def families(self, languages: list[str]) -> Families:

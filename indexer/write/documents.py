@@ -5,12 +5,13 @@ text as a section with a heading only, so that the rest of the indexer need not 
 """
 
 import re
+from itertools import compress
 
 import numpy as np
 
 from crawler.base.arrays import Array, Numbering, changes, holders, offsets, renumbered, stable_order
 from crawler.site.lines import Role
-from crawler.store.layout import CODE, SECTION, count_sections, write_headings
+from crawler.store.layout import CODE, CODE_BREAK, SECTION, count_sections, lines_of, write_headings
 from indexer.analysis.labels import telling_label
 from indexer.analysis.tokens import BREAK, Tokens
 from indexer.analysis.words import fold, is_number
@@ -22,6 +23,8 @@ from indexer.write.plan import Plan
 _SLICE = re.compile(r".{1,60000}\S{0,5000}", re.DOTALL)
 _NUMBER_WORDS = 2  # of a section's number, as in F.35.1
 _SENTENCE = 7  # words that make a line a good start for a snippet, even without a full stop
+_QUOTING = re.compile(f"{CODE_BREAK}>")  # as a reply does in a mail
+_INTRODUCTION = 100  # characters of a paragraph
 _FULL_STOPS = [*map(ord, ".!?:。！？")]
 _UNSEEN_REPEATS = 2  # of a word that count on one page. Hidden text is where words get stuffed
 _UNSEEN_KEPT = 16
@@ -47,10 +50,8 @@ class Documents:
             sections.append(count_sections(text))
             credited += _credited_sections(plan, page, [fragment for _, fragment in anchors])
             roles += plan.roles(page).data
-            # The links to a feed are the labels on its posts, and describe those.
-            roles += bytes([Role.ADDRESS, Role.REPEAT if plan.pages.is_feed[page] else Role.HEADING]) * len(
-                anchors
-            )
+            is_label = plan.pages.is_feed[page] and _has_no_introduction(text, plan.roles(page))
+            roles += bytes([Role.ADDRESS, Role.REPEAT if is_label else Role.HEADING]) * len(anchors)
             texts.append(text + write_headings([words for words, _ in anchors]))
         self.size = len(pages)
         self._tokenise(texts)
@@ -140,7 +141,7 @@ class Documents:
         self.lengths = (
             np.bincount(slots, words, len(Field) * self.size).reshape(len(Field), -1).astype(np.int64)
         )
-        self.unit_opening = self._openings(line_starts[:-1], fields, words)
+        self.unit_opening = self._openings(line_starts[:-1], fields, words, is_repeat)
 
     def _cap_unseen(self) -> None:
         """A few more repeats stay where a phrase can find them, in the field that counts for least."""
@@ -165,7 +166,7 @@ class Documents:
             numbers += (numbers == depth) & numbering.take(starts + depth, mode="clip")
         return np.where(numbers < lengths, lengths - numbers, lengths)
 
-    def _openings(self, line_starts: Array, fields: Array, words: Array) -> Array:
+    def _openings(self, line_starts: Array, fields: Array, words: Array, is_repeat: Array) -> Array:
         """For each unit, how far on its snippet starts when no word of the query is in its body."""
         opening = np.zeros(len(self.unit_token), np.int64)
         page_end = self.page_tokens[self._unit_page + 1]
@@ -179,6 +180,7 @@ class Documents:
         # From the last resort to the best choice.
         for lines, end in (
             (fields >= Field.BODY, page_end),
+            ((fields >= Field.BODY) & is_repeat, page_end),
             ((fields >= Field.BODY) & (fields != Field.TEMPLATE), page_end),
             (body, page_end),
             (body & is_sentence, own_end),
@@ -195,7 +197,9 @@ class Documents:
         starts = np.append(0, self._line_ends[:-1] + 1)
         is_code = points.take(starts) == ord(CODE)
         is_quoted = points.take(starts + is_code) == ord(">")
-        is_quoted |= is_code & (points.take(starts + 2, mode="clip") == ord(">"))
+        is_quoted[
+            holders(starts, np.array([found.start() for found in _QUOTING.finditer(self._text)], np.int64))
+        ] = True
         has_stop = np.isin(points.take(self._line_ends - 1), _FULL_STOPS)
         uncapitalised = np.add.reduceat(self._initials >= ord("a"), line_starts, dtype=np.int32)
         is_sentence = np.where(
@@ -204,6 +208,12 @@ class Documents:
             (words >= _SENTENCE) & (5 * uncapitalised >= 3 * words),
         )
         return is_sentence & ~is_quoted, is_code
+
+
+def _has_no_introduction(text: str, roles: Array) -> bool:
+    """Links to a feed that says nothing itself are the tags on its posts, and describe those."""
+    own = compress(lines_of(text), (roles == Role.PROSE).tolist())
+    return all(len(line) < _INTRODUCTION for line in own)
 
 
 def _credited_sections(plan: Plan, page: int, fragments: list[str]) -> list[int]:

@@ -158,6 +158,15 @@ def test_a_copy_cannot_lead_its_original(crawl):
     assert (hit.id, others(hit)) == ("z.html", ["copy1.html", "copy2.html"])
 
 
+def test_a_page_stands_for_its_source_in_another_format(crawl):
+    files = {
+        "fs.md": "# Files\n\nOpen the larder, the larder.",
+        "fs.html": page("Files", "<p>Open the larder."),
+    }
+    [hit] = crawl(files).search("larder").hits
+    assert (hit.id, hit.also) == ("fs.html", "also at fs.md")
+
+
 def test_paging_neither_repeats_nor_skips_a_hit(crawl):
     files = {
         f"{version}/{number}.html": page(f"Part {number}", f"<p>{'larder ' * (number % 7 + 1)} of {version}")
@@ -217,6 +226,27 @@ def test_a_long_page_loses_nothing_to_a_short_one_that_starts_as_it_does(crawl):
         {"long.html": page("Long", f"<p>{text * 9} Heather."), "short.html": page("Short", f"<p>{text}")}
     )
     assert ids(engine, "heather") == ["long.html"]
+
+
+def test_a_digest_gives_way_to_its_messages_but_a_page_that_shares_some_text_does_not(crawl):
+    files = {
+        f"{number}.html": page(title, f"<pre>{text}</pre>")
+        for number, (title, text) in enumerate(POSTS.items())
+    }
+    digest = "".join(f"Subject: {title}\n\n{text}\n\n".replace(", ", ",\n") for title, text in POSTS.items())
+    files |= {"index.html": page("Home", link("june.txt", "June")), "june.txt": digest}
+    engine = crawl(files | {f"{name}.html": page(name, name) for name in "abc"})
+    assert ids(engine, "starter") == ids(engine, "rye") == ["0.html"] and "june.txt" in ids(engine, "june")
+
+    shared = "".join(f"<p>{text}" for text in POSTS.values())
+    files = {
+        f"{name}.html": page(name, f"<p>{text}<p>{name * 90}")
+        for name, text in zip("abc", POSTS.values(), strict=True)
+    }
+    engine = crawl(
+        files | {"log.html": page("Log", shared * 3)} | {f"{name}.html": page(name, name) for name in "xyz"}
+    )
+    assert sorted(ids(engine, "starter")) == ["a.html", "log.html"]
 
 
 def news(count=40):

@@ -1,7 +1,6 @@
 """What counts as a page's own content, and the shape in which it is stored."""
 
 import random
-import re
 
 import pytest
 from bs4 import BeautifulSoup
@@ -113,8 +112,7 @@ def test_lines_and_the_places_of_links_agree_with_beautiful_soup(seed):
     assert stored[1:] == list(filter(None, texts))
     assert len(record.links) == "".join(blocks).count("href")
     for each in record.links:
-        line = re.match(r"(?:\x1e.*\n)?.*", record.text[each.offset :])[0]
-        assert record.text[each.offset - 1] == "\n" and read_label(each.label)[0] in line
+        assert record.text.startswith(read_label(each.label)[0], each.offset)
 
 
 def test_a_link_in_a_menu_stands_nowhere():
@@ -199,14 +197,15 @@ def test_selectors_choose_the_content_and_a_refresh_follows_their_change(crawl):
         search.build(None, engine.folder, ignore="div>")
 
 
-def test_mentions_agree_with_a_search_for_each_word():
+def test_mentions_miss_no_word_and_rule_out_those_that_are_far_from_there():
     words, chance = ["katex", "hidden", "line-num", "pagefind-ignore"], random.Random(0)
     mentions = Mentions(words)
     for _ in range(300):
         source = "".join(
             chance.choices([*words, "x", "ab", "kate", "hidde", "-ignore"], k=chance.randrange(5))
         )
-        assert mentions.in_source(source.encode()) == {word for word in words if word in source}
+        assert mentions.in_source(source.encode()) >= {word for word in words if word in source}
+    assert mentions.in_source(b"<p>oak and elm</p>") == set()
 
 
 @pytest.mark.parametrize(
