@@ -159,12 +159,9 @@ def test_a_copy_cannot_lead_its_original(crawl):
 
 
 def test_a_page_stands_for_its_source_in_another_format(crawl):
-    files = {
-        "fs.md": "# Files\n\nOpen the larder, the larder.",
-        "fs.html": page("Files", "<p>Open the larder."),
-    }
-    [hit] = crawl(files).search("larder").hits
-    assert (hit.id, hit.also) == ("fs.html", "also at fs.md")
+    files = {"fs.txt": "Open the larder.", "fs.html": page("Files", "<p>Open the larder.")}
+    [hit] = crawl(files | {"index.html": page("Home", link("fs.txt"))}).search("larder").hits
+    assert (hit.id, hit.also) == ("fs.html", "also at fs.txt")
 
 
 def test_paging_neither_repeats_nor_skips_a_hit(crawl):
@@ -238,14 +235,12 @@ def test_a_digest_gives_way_to_its_messages_but_a_page_that_shares_some_text_doe
     engine = crawl(files | {f"{name}.html": page(name, name) for name in "abc"})
     assert ids(engine, "starter") == ids(engine, "rye") == ["0.html"] and "june.txt" in ids(engine, "june")
 
-    shared = "".join(f"<p>{text}" for text in POSTS.values())
+    texts = [*POSTS.values(), *(text[::-1] for text in POSTS.values())]
     files = {
         f"{name}.html": page(name, f"<p>{text}<p>{name * 90}")
-        for name, text in zip("abc", POSTS.values(), strict=True)
+        for name, text in zip("abcdef", texts, strict=True)
     }
-    engine = crawl(
-        files | {"log.html": page("Log", shared * 3)} | {f"{name}.html": page(name, name) for name in "xyz"}
-    )
+    engine = crawl(files | {"log.html": page("Log", "<p>".join(texts))})
     assert sorted(ids(engine, "starter")) == ["a.html", "log.html"]
 
 
