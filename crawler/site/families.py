@@ -255,7 +255,7 @@ class Kinship:
                 Relation.VERSION,
                 {self.editions[page].version for page in pages if not self.editions[page].version.isdigit()},
             ),
-            (Relation.TRANSLATION, set(map(self._locale, pages))),
+            (Relation.TRANSLATION, {self._locale(page) for page in pages if not self.editions[page].form}),
             (Relation.PAGE, {self.editions[page].page for page in pages}),
         ):
             if len(differences) > 1:
