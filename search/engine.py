@@ -39,7 +39,10 @@ class Engine:
         self.folder = folder or index.folder  # the index itself may be an upgraded copy, elsewhere
         self.ranker = Ranker(index)
         self._splitter = Splitter(self.ranker.lexicon, self.ranker.matcher)
-        self._speller, self._snippets = Speller(index, self.ranker.lexicon), Snippets(index)
+        self._speller, self._snippets = (
+            Speller(index, self.ranker.lexicon, self.ranker.matcher),
+            Snippets(index),
+        )
 
     @classmethod
     def open(cls, index: str | os.PathLike[str]) -> "Engine":

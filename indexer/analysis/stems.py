@@ -12,7 +12,7 @@ from indexer.analysis.words import PAIR, unaccented
 
 NO_STEMMING = "none"
 
-COMPOUNDING = frozenset("da de fi fo is nb nl nn no sv".split())  # these write a compound as one word
+COMPOUNDING = tuple("da de fi fo is nb nl nn no sv".split())  # these write a compound as one word
 LEAST_PIECE = 3  # letters of a compound's beginning, and of its end
 
 _SAME_STEMMER = {"nb": "no", "nn": "no"}
@@ -56,14 +56,17 @@ def stem_key(word: str, language: str) -> int:
 
 
 def ending_key(compound: str, language: str) -> int:
-    """The last 8 bytes of a folded word's stem, backwards, so that words with one ending sort together."""
-    return int.from_bytes(stem(compound, language).encode()[-8:].rjust(8, b"\0"), "little")
+    """The language, and then a folded word's stem read backwards: words with one ending sort together."""
+    return _packed(stem(compound, language), language, b"\0")
 
 
 def ending_keys(word: str, language: str) -> range:
     """Those of the compounds that may end in this folded word."""
-    ending = stem(_ANY_BEGINNING + word, language)[len(_ANY_BEGINNING) :].encode()[-8:]
+    ending = stem(_ANY_BEGINNING + word, language)[len(_ANY_BEGINNING) :]
     if len(ending) < LEAST_PIECE:
         return range(0)
-    first, last = (int.from_bytes(ending.rjust(8, filler), "little") for filler in (b"\0", b"\xff"))
-    return range(first, last + 1)
+    return range(_packed(ending, language, b"\0"), _packed(ending, language, b"\xff") + 1)
+
+
+def _packed(ending: str, language: str, filler: bytes) -> int:
+    return COMPOUNDING.index(language) << 56 | int.from_bytes(ending.encode()[-7:].rjust(7, filler), "little")

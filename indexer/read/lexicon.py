@@ -28,7 +28,7 @@ class Lexicon:
 
     def __init__(self, index: Index) -> None:
         self._words, self._languages, self._size = index.vocabulary.words, index.pages.languages, index.size
-        self._stem_words = index.stems.word.data
+        self._keys, self._stem_words = index.stems.key.data, index.stems.word.data
         self._pages, self._text_pages = index.stems.pages.data, index.stems.text_pages.data
         # Several steps of a search ask about the same words.
         self._stem_entries = lru_cache(maxsize=128)(_StemKeys(index).entries)
@@ -79,9 +79,10 @@ class Lexicon:
         while cut > 0 and compound[cut:] != word and stem(compound[cut:], language) != stem(word, language):
             cut = compound.rfind(word[:2], LEAST_PIECE, cut + 1)
         # Many words end in a very short one by chance, as Parade does in Rad.
-        return cut > 0 and (
-            len(word) > LEAST_PIECE or (cut > LEAST_PIECE and bool(self._stem_entries(compound[:cut])))
-        )
+        return cut > 0 and (len(word) > LEAST_PIECE or self._is_a_word(compound[:cut], language))
+
+    def _is_a_word(self, beginning: str, language: str) -> bool:
+        return len(beginning) > LEAST_PIECE and bool(_places_of(self._keys, stem_key(beginning, language)))
 
     def _form(self, word: int, weight: float, language: int) -> Form:
         return Form(word, word + 1, weight, language if len(self._languages) > 1 else None)

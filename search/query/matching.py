@@ -14,6 +14,7 @@ from indexer.read.postings import PostingReader
 from search.query.filters import FILTERS, Filters
 from search.query.parser import Clause, Word
 
+_RUNNING_TEXT = Field.TITLE, Field.HEADING, Field.BODY
 _FIELDS: dict[str, list[Field]] = {
     "title": [Field.TITLE],
     "anchor": [Field.ANCHOR],
@@ -83,7 +84,7 @@ class Matcher:
         return self._lexicon.inflections(word)[0] + self._lexicon.compounds(word)
 
     def in_a_row(
-        self, words: list[list[Form]], fields: Sequence[Field], offsets: Sequence[int] = ()
+        self, words: list[list[Form]], fields: Sequence[Field] = _RUNNING_TEXT, offsets: Sequence[int] = ()
     ) -> Array:
         """Flags for the pages that have these words one after another, or else at these offsets."""
         reader = self._reader

@@ -22,8 +22,8 @@ class NearWords:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._words, self._postings = vocabulary.words, vocabulary.word_postings
 
-    def of(self, word: str) -> list[str]:
-        """For a folded word: the nearest first, and of those the commonest."""
+    def of(self, word: str) -> dict[str, int]:
+        """For a folded word, with their edits: the nearest first, and of those the commonest."""
         from rapidfuzz import process  # most queries have no typo, and need not wait for this
         from rapidfuzz.distance import OSA
 
@@ -42,7 +42,7 @@ class NearWords:
         text[sizes.cumsum() - 1] = 0  # in place of a marker
         others = text.tobytes().decode().split("\0")[:-1]
         found = process.extract(word, others, scorer=OSA.distance, score_cutoff=edits, limit=None)
-        return list(dict.fromkeys(other for other, _, _ in found))
+        return {other: int(distance) for other, distance, _ in found}
 
     @cached_property
     def _outlines(self) -> tuple[Array, Array]:

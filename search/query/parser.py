@@ -1,16 +1,19 @@
 """Reads a query as people type it. There are no syntax errors: what is not an operator is text."""
 
 import re
+from bisect import insort
+from itertools import islice
 from typing import NamedTuple
 
 from crawler.base.arrays import Array
 from indexer.analysis.tokens import BREAK, OPERATORS, UNSPACED, Tokens
 from indexer.analysis.words import spelt, unaccented
 from search.query.filters import FILTERS
-from search.query.symbols import is_keyword, meant_symbols
+from search.query.symbols import meant_symbols
 
 MAX_CHARACTERS = 2000
 MAX_WORDS = 64  # the rest of a longer query is left out, and the results say so
+_MAX_CLAUSES = 2 * MAX_WORDS  # filters and punctuation take time too
 
 _NAMES = "|".join(["title", "anchor", *FILTERS])
 _SIGN = rf"[+-](?![{re.escape(OPERATORS)}])"  # not the start of `--force`, `->>` or `+=`
@@ -76,38 +79,48 @@ class Query(NamedTuple):
 
 def parse(text: str) -> Query:
     typed = text[:MAX_CHARACTERS].translate(_QUOTES)
-    words = _words(typed)
-    keywords = sum(is_keyword(word.text) for word in words)
-    clauses, room, is_cut = [], MAX_WORDS, len(text) > MAX_CHARACTERS
-    for match in _CLAUSE.finditer(typed):
-        sign, operator, phrase, bare = match.groups()
-        clause = Clause(sign, (operator or "").lower(), bare or phrase, [], bare is None)
-        if clause.is_filter:
-            clauses.append(clause)
-            continue
-        start, stop = match.span(3 if bare is None else 4)
-        own = [word for word in words if start <= word.start < stop]
-        if bare and "*" in bare:
-            own = [
-                word._replace(is_prefix=takes_star(typed, word, word.stop + 1))
-                if typed.startswith("*", word.stop)
-                else word
-                for word in own
-            ]
-        if symbols := meant_symbols(typed, start, stop, keywords, is_literal=not own and clause.restricts):
-            stars = [word.stop for word in own if word.is_prefix]
-            own += [_word(typed, *span)._replace(is_symbol=True) for span in symbols if span[0] not in stars]
-            own.sort(key=lambda word: word.start)
+    matches = list(_CLAUSE.finditer(typed))
+    prose = _CLAUSE.sub(_without_operator, typed) if ":" in typed else typed
+    words = _words(prose)
+    clauses, room, is_cut = [], MAX_WORDS, len(text) > MAX_CHARACTERS or len(matches) > _MAX_CLAUSES
+    for match in matches[:_MAX_CLAUSES]:
+        sign, operator, phrase, bare = match.groups("")
+        operator, quoted = operator.lower(), not bare
+        own = [] if operator in FILTERS else _own_words(match, prose, words)
         own, is_cut = own[:room], is_cut or len(own) > room
-        if own:
-            room -= len(own)
-            if sign == "-" and bare and not operator and _is_option(bare):
-                sign = ""
-            clauses.append(Clause(sign, clause.operator, clause.text, own, clause.quoted))
+        room -= len(own)
+        if own or operator in FILTERS:
+            is_option = sign == "-" and not (quoted or operator) and _is_option(bare)
+            clauses.append(Clause("" if is_option else sign, operator, bare or phrase, own, quoted))
     # "-Wall" cannot mean "every page but those", and nor can "in:gcc -Wall".
     if all(clause.excludes or clause.operator == "in" for clause in clauses):
         clauses = [clause if clause.operator else clause._replace(sign="") for clause in clauses]
     return Query(clauses, is_cut)
+
+
+def _without_operator(match: re.Match[str]) -> str:
+    """A clause with spaces in place of its operator, or of all of it if it is a filter."""
+    if not match[2]:
+        return match[0]
+    blank = match.end() if match[2].lower() in FILTERS else match.end(2) + len(":")
+    return match.string[blank : match.end()].rjust(len(match[0]))
+
+
+def _own_words(match: re.Match[str], prose: str, words: list[Word]) -> list[Word]:
+    """Those that lie in a clause, with its symbols."""
+    sign, operator, _, bare = match.groups()
+    start, stop = match.span(4 if bare else 3)
+    own = [word for word in words if start <= word.start < stop]
+    stars = []
+    for number, word in enumerate(own if bare and "*" in bare else ()):
+        if prose.startswith("*", word.stop) and takes_star(prose, word, word.stop + 1):
+            own[number] = word._replace(is_prefix=True)
+            stars.append(word.stop)
+    is_literal = not own and bool(sign or operator or not bare)
+    for span in islice(meant_symbols(prose, start, stop, is_literal), MAX_WORDS + 1):
+        if span[0] not in stars:
+            insort(own, _word(prose, *span)._replace(is_symbol=True), key=lambda word: word.start)
+    return own
 
 
 def takes_star(text: str, word: Word, after: int) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from indexer.analysis.words import PAIR, is_number, parts
 from indexer.read.index import Index
 from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader
+from search.query.matching import Matcher
 from search.query.near_words import NearWords
 from search.query.parser import Clause, Word, takes_star
 from search.query.slips import unlikeliness
@@ -28,8 +29,9 @@ _APART = 0.1  # pages that a word counts for if it is on every page, but never w
 
 
 class Speller:
-    def __init__(self, index: Index, lexicon: Lexicon) -> None:
+    def __init__(self, index: Index, lexicon: Lexicon, matcher: Matcher) -> None:
         self._lexicon, self._reader, self._size = lexicon, PostingReader(index), index.size
+        self._matcher = matcher
         self._near = NearWords(index.vocabulary)
 
     def corrected(
@@ -85,24 +87,42 @@ class Speller:
         )
 
     def _correction(self, word: Word, clauses: list[Clause]) -> str | None:
-        """The likeliest word to have been meant, unless even that is a poor guess."""
+        """The likeliest word to have been meant, unless even that is a poor guess.
+
+        A guess at the limit must share a page with the query's other words, and one just past it a phrase.
+        """
         typed = word.folded
         if not _may_be_a_typo(typed) or self._lexicon.knows(word.spelling):
             return None
-        costs = {other: unlikeliness(typed, other) for other in self._near.of(typed)[:_MAX_CANDIDATES]}
-        # The longer a word, the less likely it is to lie near another by chance.
-        allowed = len(typed) // 2 + (len(typed) >= 7)
-        costs = {other: cost for other, cost in costs.items() if cost <= allowed}
-        if not costs or (len(costs) == 1 and max(costs.values()) < allowed):
-            return next(iter(costs), None)
+        nearest = islice(self._near.of(typed).items(), _MAX_CANDIDATES)
+        costs = {other: unlikeliness(typed, other, edits) for other, edits in nearest}
+        limit = len(typed) // 2 + (len(typed) >= 7)  # a long word seldom lies near another by chance
+        likely = [other for other, cost in costs.items() if cost <= limit]
+        if not likely:
+            guess = next((other for other, cost in costs.items() if cost == limit + 1), None)
+            return guess if guess and self._makes_a_phrase(guess, word, clauses) else None
+        if len(likely) == 1 and costs[likely[0]] < limit:
+            return likely[0]
         company, ranked = self._company(word, clauses), []
-        for other, cost in costs.items():
+        for other in likely:
             pages = self._pages(other)
             count = np.count_nonzero(pages)
             together = count if company is None else float(company[pages].sum())
-            if together or (count and cost < allowed):
-                ranked.append((_COST * cost - math.log(together + _APART * count / self._size), other))
+            if together or (count and costs[other] < limit):
+                ranked.append(
+                    (_COST * costs[other] - math.log(together + _APART * count / self._size), other)
+                )
         return min(ranked)[1] if ranked else None
+
+    def _makes_a_phrase(self, guess: str, word: Word, clauses: list[Clause]) -> bool:
+        """Whether some page has the guess next to a keyword that the word is next to."""
+        keywords = [other for clause in clauses for other in clause.words if other.folded not in STOP_WORDS]
+        for pair in pairwise(keywords):
+            if word in pair:
+                texts = [guess if other is word else other.spelling for other in pair]
+                if self._matcher.in_a_row([self._lexicon.inflections(text)[0] for text in texts]).any():
+                    return True
+        return False
 
     def _company(self, word: Word, clauses: list[Clause]) -> Array | None:
         """How much each page has of the query's other words, from 0 to 1; None if no page has any."""

@@ -47,6 +47,7 @@ def engine(tmp_path_factory):
         ("asyncio.gahter", "asyncio.gather", "gather"),
         ("neccesary dictonary", "necessary dictionary", "words"),
         ("sheep firm", "sheep farm", "farm"),  # form is nearer and commoner, but is never with sheep
+        ("auto mxde", "auto mode", "auto"),  # an unlikely slip, but a phrase of the page
         ("firm", "form", "form0"),
     ],
 )

@@ -47,6 +47,7 @@ def test_a_symbol_finds_its_page_and_is_marked(engine, symbol):
         ("title:>>", "right"),
         ('"operator <<"', "left"),
         ("**", "title"),
+        ("-path:prose ??", "5"),
         ("what is ->>?", "0"),
         *((text, "glued") for text in ["+=", "&&", "^=", "👍", "👍🏿", "👨‍🍳", "🇮🇹", "⭐"]),
     ],
