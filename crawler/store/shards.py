@@ -33,6 +33,7 @@ _NUMBER_COLUMNS: dict[str, Callable[[Record], int]] = {
     "kind": lambda record: record.kind,
     "checksum": lambda record: record.checksum,
     "content": lambda record: digest(without_address(record.text)),
+    "wording": lambda record: digest(f"{record.text}\0{record.fragments}"),
     "extractor": lambda record: record.extractor,
     "date": lambda record: record.date,
     "is_message": lambda record: record.is_message,

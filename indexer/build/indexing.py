@@ -83,6 +83,7 @@ def commit_index(
     inherited: Inherited,
     workers: Workers,
     new_trust: list[str] | None = None,
+    old_index: Path | None = None,
 ) -> list[str]:
     """Rank, index and commit. Returns warnings. It is an error if a page of `new_trust` is not there."""
     if not len(site):
@@ -99,7 +100,7 @@ def commit_index(
             if name in (new_trust or []):
                 raise InlinkError(f"{_not_found(name)}; give its id as `inlink rank` lists it")
         scores = link_scores(site, graph, settings.teleport, trusted)
-    index = write_index(folder.scratch, survey, anchors.result(), graph, scores, sources, workers)
+    index = write_index(folder.scratch, survey, anchors.result(), graph, scores, sources, old_index, workers)
     files = [index, *store_readings(folder.scratch, site.catalog.readings)]
     summary = {
         "pages": len(site),

@@ -106,7 +106,8 @@ class Update:
                 site = settle(crawls, workers, folder.scratch)
                 site = with_documents(site, crawls, self._job) if reads_documents else site
             inherited, trust = Inherited.of(folder.path, old), self._given.get("trust")
-            self._warnings += commit_index(folder, site, sources, settings, inherited, workers, trust)
+            index = folder.path / old.file("index") if old and before and not old.is_outdated else None
+            self._warnings += commit_index(folder, site, sources, settings, inherited, workers, trust, index)
             if old and old.is_outdated:
                 announce_upgrade(folder.path)
         for location in self._read:

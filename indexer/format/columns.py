@@ -85,14 +85,16 @@ class _Table(Column):
         self._kind = kind
 
     def encode(self, value: StringTable | TextStore) -> dict[str, Array]:
+        if isinstance(value, TextStore):
+            return {self.name + suffix: column for suffix, column in value.columns.items()}
         return {self.name: value.data, f"{self.name}.starts": value.starts}
 
     def decode(self, file: ArrayFile) -> StringTable | TextStore:
         return self._kind(file, self.name)
 
 
-def array(name: str) -> Any:
-    return Column(name)
+def array(name: str, compressed: bool = False) -> Any:
+    return Column(name, compressed)
 
 
 def numbers(name: str, compressed: bool = False) -> Any:
@@ -100,9 +102,9 @@ def numbers(name: str, compressed: bool = False) -> Any:
     return _Numbers(name, compressed)
 
 
-def bounds(name: str) -> Any:
+def bounds(name: str, compressed: bool = False) -> Any:
     """n + 1 offsets from 0: item i has the entries from the i-th up to the next."""
-    return _Bounds(name)
+    return _Bounds(name, compressed)
 
 
 def totals(name: str) -> Any:
@@ -157,10 +159,9 @@ class View(_Fields):
         return Joined({column.name: column.joined(pieces) for column in cls.layout.values()})
 
     @classmethod
-    def concatenated(cls, views: Iterable[Self]) -> Self:
+    def concatenated(cls, views: Sequence[Self]) -> Self:
         """For views whose columns run side by side: the rows of one after another, in memory."""
-        copies = [view.take(slice(None)) for view in views]
-        return cls(**{name: np.concatenate([getattr(each, name) for each in copies]) for name in cls.layout})
+        return cls(**{name: np.concatenate([getattr(each, name) for each in views]) for name in cls.layout})
 
     def take(self, rows: Array | slice) -> Self:
         """For such views: a copy of these rows, which does not keep a file open."""
@@ -182,8 +183,8 @@ class Joined(View):
         return self._columns
 
 
-def write_views(folder: Path, kind: str, views: Iterable[View]) -> Path:
-    """Each view is asked for only when those before it are written."""
+def write_views(folder: Path, kind: str, views: Iterable[View], compress: bool = False) -> Path:
+    """Each view is asked for only when those before it are written. Scratch files need no `compress`."""
     compressed: set[str] = set()
 
     def columns() -> Iterator[tuple[str, Array | Iterator[Array]]]:
@@ -191,4 +192,4 @@ def write_views(folder: Path, kind: str, views: Iterable[View]) -> Path:
             compressed.update(column.name for column in view.layout.values() if column.compressed)
             yield from view.columns().items()
 
-    return write_arrays(folder, kind, columns(), compressed)
+    return write_arrays(folder, kind, columns(), compressed if compress else ())

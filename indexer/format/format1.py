@@ -5,15 +5,16 @@ What format 1 did not store keeps the default of `Record`, until a refresh reads
 
 import json
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import zstandard
 
 from crawler import urls
 from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import offsets
-from crawler.base.textstore import TextStore
 from crawler.base.workers import Workers
 from crawler.sources.locations import default_names, is_url
 from crawler.store.reading import Reading
@@ -90,14 +91,12 @@ def _convert(task: _Conversion) -> Path:
 
 def _records(shard: ArrayFile, rows: list[int], prefix: str) -> Iterator[Record]:
     strings = {name: shard.strings(name) for name in (*_STRINGS, "targets", "labels")}
-    stores = {
-        name: (TextStore(shard, name), shard[f"{name}.records"].tolist()) for name in ("text", "fragments")
-    }
+    texts = [_texts(shard, name) for name in ("text", "fragments")]
     link_columns = [shard[name] for name in ("link_target", "link_label", "link_flags")]
     link_starts, key_starts = offsets(shard["link_counts"]), offsets(shard["key_counts"])
     for row in rows:
         page_id = strings["id"][row].removeprefix(prefix)
-        text, fragments = (store.read(starts[row], starts[row + 1]) for store, starts in stores.values())
+        text, fragments = (column[row] for column in texts)
         if text and prefix:  # its first line had the words of the prefix
             text = text[0] + urls.address_words(page_id) + text[text.index("\n") :]
         links = zip(
@@ -124,3 +123,10 @@ def _records(shard: ArrayFile, rows: list[int], prefix: str) -> Iterator[Record]
             extractor=1,
             key_digests=shard["keys"][key_starts[row] : key_starts[row + 1]].tolist(),
         )
+
+
+def _texts(shard: ArrayFile, name: str) -> list[str]:
+    """Each row's part of a text that is stored as one Zstandard frame after another."""
+    frames = zstandard.ZstdDecompressor().stream_reader(shard[name].tobytes(), read_across_frames=True)
+    text = frames.readall().decode()
+    return [text[start:stop] for start, stop in pairwise(shard[f"{name}.records"].tolist())]

@@ -8,6 +8,7 @@ import numpy as np
 from crawler.base.arrays import Array, changes, offsets, ranges
 from crawler.base.textstore import TextStore
 from indexer.format.columns import View, array, bounds, numbers, table
+from indexer.format.subsets import Subset
 
 
 class Edges(View):
@@ -34,8 +35,9 @@ class Anchors(View):
     page_anchors: Array = bounds("page.anchors")
     page_labels: Array = bounds("page.labels")  # in characters
     labels: TextStore = table("anchor.labels", TextStore)  # each is ended by a zero
-    anchor_uses: Array = bounds("anchor.uses")
-    uses: Array = numbers("use.source")  # twice the page, plus one if the link is in a menu there
+    anchor_uses: Array = bounds("anchor.uses", compressed=True)
+    # Twice the page, plus one if the link is in a menu there. No ordinary search reads these.
+    uses: Array = numbers("use.source", compressed=True)
 
     @classmethod
     def of(
@@ -84,3 +86,10 @@ class Contexts(View):
     start: Array = numbers("context.start")  # in positions, from the start of its page
     size: Array = numbers("context.size")
     target: Array = numbers("context.target")
+
+    def of_pages(self, pages: Array, target: Array) -> Self:
+        """`target` has the numbers that their links' targets now go by."""
+        links = Subset(self.page_contexts, pages)
+        return type(self)(
+            page_contexts=links.bounds, start=links.of(self.start), size=links.of(self.size), target=target
+        )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, offsets, ranges
+from crawler.base.arrays import Array, offsets
 from indexer.format.fields import Field
 from indexer.read.index import Index
 from indexer.read.lexicon import Form
@@ -160,12 +160,4 @@ class PostingReader:
     def positions(self, postings: Postings, counts: Array | None = None) -> Array:
         """Each posting's positions, or the first `counts` of them, numbered through the whole index."""
         counts = postings.counts.astype(np.int64) if counts is None else counts
-        stored = self._index.positions
-        starts = np.add(
-            stored.page_occurrences.take(postings.page),
-            self._lists.start.take(postings.place),
-            dtype=np.int64,
-        )
-        positions: Array = stored.page_starts.take(postings.page).astype(np.int64).repeat(counts)
-        positions += stored.occurrences.take(ranges(starts, counts))
-        return positions
+        return self._index.positions.of_postings(postings.page, self._lists.starts_at(postings.place), counts)

@@ -6,7 +6,9 @@ from crawler.base.arrays import Array, changes, distinct, offsets, renumbered
 from crawler.site.site import Site
 from crawler.store.records import NAVIGATION
 from indexer.format.columns import View, array
+from indexer.format.fields import vote_bytes
 from indexer.format.links import Anchors
+from indexer.write.plan import Plan
 from ranking.scores import LinkScores
 from ranking.trust import HOST_VOTES, WEAK_VOTE
 
@@ -44,21 +46,27 @@ def anchor_columns(site: Site) -> Anchors:
     )
 
 
-def votes(groups: Array, members: Array, anchors: Anchors, voters: Voters) -> Array:
-    """The votes of each group of anchors; `groups[i]`, in order from 0, has the anchor `members[i]`.
+def votes(sizes: Array, members: Array, plan: Plan) -> Array:
+    """The votes of groups of anchors, as `vote_bytes` has them. Each group has the next so many `members`.
 
     A page votes once in a group, with its anchor weight; a menu has none. Numbers alone count for
     nothing, so all the pages of a link farm add up to the one weak vote that any link earns. Where
     hosts compete, each has only so many votes, however large it is.
     """
-    if not len(groups):
-        return np.zeros(0)
+    if not len(sizes):
+        return np.zeros(0, np.uint8)
+    groups, voters = np.arange(len(sizes)).repeat(sizes), Voters.read(plan.file)
     nobody = len(voters.weight) - 1
-    counts, source, in_menu = anchors.users(members)
+    counts, source, in_menu = plan.anchors.users(members)
     ballots = distinct(groups.repeat(counts) << 32 | np.where(in_menu, nobody, source))
     group, source = ballots >> 32, ballots & 0xFFFFFFFF
     weight = voters.weight.take(source)
     if len(voters.host):
         blocs, bloc = renumbered(group << 32 | voters.host.take(source))
         group, weight = blocs >> 32, np.minimum(np.bincount(bloc, weight), HOST_VOTES)
-    return np.bincount(group, weight) + WEAK_VOTE
+    return vote_bytes(np.bincount(group, weight) + WEAK_VOTE)
+
+
+def own_votes(anchors: Array, plan: Plan) -> Array:
+    """Those of each anchor by itself."""
+    return votes(np.ones(len(anchors), np.int64), anchors, plan)

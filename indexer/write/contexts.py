@@ -3,14 +3,17 @@
 import numpy as np
 
 from crawler.base.arrays import Array, offsets
+from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
 from crawler.store.records import NAVIGATION, NOWHERE
 from indexer.format.columns import View, bounds, numbers
 from indexer.format.fields import Field
 from indexer.format.links import Contexts
+from indexer.format.subsets import Subset
 from indexer.write.documents import Documents
 
 _BEFORE, _AFTER = 15, 15  # positions, from a link's first word
+_DESCRIBES = np.array([role in (Role.HEADING, Role.PROSE, Role.LINK) for role in Role])
 
 
 class PlacedLinks(View):
@@ -21,28 +24,27 @@ class PlacedLinks(View):
     target: Array = numbers("link.target")
 
 
-def placed_links(site: Site, prior: Array) -> PlacedLinks:
+def placed_links(site: Site, lines: Lines, prior: Array) -> PlacedLinks:
     links = site.links
     may_vouch = np.append(prior > 0, False).take(links.source)
     placed = np.flatnonzero(may_vouch & (links.offset != NOWHERE) & (links.flags & NAVIGATION == 0))
     placed = placed[
-        np.lexsort((links.target[placed], links.source[placed].astype(np.int64) << 32 | links.offset[placed]))
+        (links.source[placed].astype(np.int64) << 32 | links.offset[placed]).argsort(kind="stable")
     ]
+    placed = placed[_DESCRIBES.take(lines.role[lines.at(links.source[placed], links.offset[placed])])]
     counts = np.bincount(links.source[placed], minlength=len(site))
     return PlacedLinks(page_links=offsets(counts), offset=links.offset[placed], target=links.target[placed])
 
 
-def contexts(links: PlacedLinks, pages: range, documents: Documents) -> Contexts:
+def contexts(links: PlacedLinks, pages: Array, documents: Documents) -> Contexts:
     """A link in prose has the words on both sides, within its section. One on a line of its own has those
     that follow, up to the next such link: that is how a list describes its entries.
     """
-    limits = links.page_links[pages.start : pages.stop + 1].astype(np.int64)
-    page, these = np.arange(len(pages)).repeat(np.diff(limits)), slice(limits[0], limits[-1])
-    token = documents.token_at(page, links.offset[these])
+    these = Subset(links.page_links, pages)
+    token = documents.token_at(np.arange(len(pages)).repeat(np.diff(these.bounds)), these.of(links.offset))
     units = np.append(documents.unit_token, len(documents.field))
     unit = units.searchsorted(token, "right")
-    field = documents.field.take(token)
-    is_listed = field == Field.LISTING
+    is_listed = documents.field.take(token) == Field.LISTING
     entries = np.append(token[is_listed], len(documents.field))
     start = np.where(is_listed, token, np.maximum(token - _BEFORE, units.take(unit - 1)))
     stop = np.where(
@@ -51,10 +53,9 @@ def contexts(links: PlacedLinks, pages: range, documents: Documents) -> Contexts
         token + _AFTER,
     )
     stop = np.minimum(stop, units.take(unit))
-    kept = np.flatnonzero(is_listed | (field == Field.BODY) | (field == Field.HEADING))
     return Contexts(
-        page_contexts=offsets(np.bincount(page[kept], minlength=len(pages))),
-        start=documents.position.take(start[kept]),
-        size=(stop - start)[kept],
-        target=links.target[these][kept],
+        page_contexts=these.bounds,
+        start=documents.position.take(start),
+        size=stop - start,
+        target=these.of(links.target),
     )

@@ -1,4 +1,4 @@
-"""All that the workers need to know in order to invert any range of pages, as one file."""
+"""All that the workers need to know in order to invert any pages, as one file."""
 
 import os
 from pathlib import Path
@@ -8,22 +8,23 @@ from crawler.base.arrays import Array
 from crawler.site.survey import Survey
 from crawler.store.layout import NO_TEXT
 from crawler.store.shards import Shard
-from indexer.format.columns import View, array, bounds, numbers, strings, write_views
+from indexer.format.columns import View, array, numbers, strings, write_views
+from indexer.format.documents import Origins
 from indexer.format.links import Anchors
 
 
 class PlannedPages(View):
+    """An index has these columns too, so it can serve as the plan of its own pages."""
+
     shards: list[str] = strings("shards")  # from the plan's folder
     shard: Array = numbers("page.shard")
     row: Array = numbers("page.row")
     languages: list[str] = strings("languages")
-    language: Array = array("page.language")
+    language: Array = numbers("page.language")
     is_feed: Array = array("page.is_feed")
-    page_lines: Array = bounds("page.lines")
-    roles: Array = array("line.role")
 
 
-def write_plan(folder: Path, survey: Survey, links: list[View], languages: tuple[list[str], Array]) -> Path:
+def write_plan(folder: Path, survey: Survey, languages: tuple[list[str], Array], views: list[View]) -> Path:
     site = survey.site
     pages = PlannedPages(
         shards=[os.path.relpath(shard.path, folder) for shard in site.catalog.shards],
@@ -32,16 +33,18 @@ def write_plan(folder: Path, survey: Survey, links: list[View], languages: tuple
         languages=languages[0],
         language=languages[1],
         is_feed=survey.is_feed,
-        page_lines=survey.lines.page_lines,
-        roles=survey.lines.role,
     )
-    return write_views(folder, "plan", [pages, *links])
+    return write_views(folder, "plan", [pages, *views])
 
 
 class Plan:
     def __init__(self, path: Path) -> None:
-        file = ArrayFile(path)
-        self.pages, self.anchors = PlannedPages.read(file), Anchors.read(file)
+        self.file = file = ArrayFile(path)
+        self.pages, self.origins, self.anchors = (
+            PlannedPages.read(file),
+            Origins.read(file),
+            Anchors.read(file),
+        )
         self._folder = path.parent
         self._shard, self._row = self.pages.shard.data, self.pages.row.data
         self._shards: dict[int, Shard] = {}
@@ -63,4 +66,4 @@ class Plan:
 
     def roles(self, page: int) -> Array:
         """That of each line of its text."""
-        return self.pages.roles[self.pages.page_lines[page] : self.pages.page_lines[page + 1]]
+        return self.origins.roles[slice(*self.origins.page_lines.data[page : page + 2])]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from crawler.base.arrayfile import StringTable
-from crawler.base.arrays import Array, Numbering, changes, even_batches
+from crawler.base.arrays import Array, Numbering, changes
 from crawler.base.workers import Workers
 from crawler.site.languages import page_languages
 from crawler.site.lines import Lines, Role
@@ -20,14 +20,11 @@ from indexer.format.links import Anchors, Edges, Ranks
 from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
 from indexer.write.anchors import voters
 from indexer.write.contexts import placed_links
-from indexer.write.invert import Inversion, invert
-from indexer.write.merge import merge
 from indexer.write.plan import write_plan
+from indexer.write.reuse import origins
+from indexer.write.runs import Runs
 from ranking.graph import Graph
 from ranking.scores import LinkScores
-
-_RUN_CHARACTERS = (2**18, 10 * 2**20)  # at least, and at most
-_COST_OF_A_PAGE = 200  # in characters
 
 
 def write_index(
@@ -37,31 +34,33 @@ def write_index(
     graph: Graph,
     scores: LinkScores,
     sources: list[SourceInfo],
+    old: Path | None,
     workers: Workers,
 ) -> Path:
-    """Write the index file in `folder`."""
+    """Write the index file in `folder`. The `old` one spares it the inversion of unchanged pages."""
     site, languages = survey.site, Numbering()
     codes = page_languages(site, [source.options.language for source in sources], workers)
-    page_language = languages(["" if code == NO_STEMMING else code for code in codes])
+    codes = ["" if code == NO_STEMMING else code for code in codes]
+    page_language = languages(codes)
+    links = placed_links(site, survey.lines, scores.prior)
+    inverted_from = origins(survey, anchors, links, codes)
     plan = write_plan(
         folder,
         survey,
-        [anchors, voters(site, scores), placed_links(site, scores.prior)],
         (languages.strings, page_language),
+        [inverted_from, anchors, voters(site, scores), links],
     )
-    costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels) + _COST_OF_A_PAGE
-    cuts = even_batches(costs, *_RUN_CHARACTERS)
-    runs = workers.map(
-        "indexing", invert, [Inversion(plan, range(*cut)) for cut in cuts], [b - a for a, b in cuts]
-    )
+    costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels)
+    runs = Runs(plan, costs, old, workers)
 
     # The workers are busy by now.
     views = [
         _pages(survey, sources, languages.strings, page_language),
-        _families(survey, [languages.strings[number] for number in page_language.tolist()]),
+        _families(survey, codes),
         _gaps(survey.lines),
         _bodies(survey.lines),
         _leftovers(site),
+        inverted_from,
         anchors,
         Edges(page_edges=graph.indptr, target=graph.indices, in_menu=graph.data < 1),
         Ranks(
@@ -72,7 +71,7 @@ def write_index(
             trusted=scores.trusted,
         ),
     ]
-    return write_views(folder, "index", chain(views, merge(runs, workers)))
+    return write_views(folder, "index", chain(views, runs.merged(links)), compress=True)
 
 
 def _pages(survey: Survey, sources: list[SourceInfo], languages: list[str], language: Array) -> Pages:

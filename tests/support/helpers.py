@@ -9,6 +9,7 @@ from pathlib import Path
 import zstandard
 
 from crawler.base.arrayfile import ArrayFile
+from crawler.base.textstore import BLOCK, TextStore
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "corpus"
@@ -62,7 +63,9 @@ def stored_text(index):
             file = ArrayFile(path)
             for name in file.names:
                 data = file[name].tobytes()
-                if data.startswith(zstandard.FRAME_HEADER):  # a text store
+                if f"{name}.dictionary" in file.names:
+                    data = TextStore(file, name).read(0, BLOCK * (len(file[f"{name}.starts"]) - 1)).encode()
+                elif data.startswith(zstandard.FRAME_HEADER):  # a dictionary, or a text store of format 1
                     data = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True).readall()
                 pieces.append(data)
         elif path.is_file():
