@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from helpers import environment, inlink, refusal, write_site
+from helpers import CORPUS, environment, inlink, refusal, write_site
 from reference import files_of, random_site
 from sabotage import faulty, sabotage
 
@@ -83,6 +83,10 @@ def test_every_way_of_building_gives_the_same_bytes(tmp_path):
     with running_cluster({}, {}) as (address, workers):
         inlink("crawl", *sources, "--index", "cluster", "--scheduler", address)
         assert index_data("cluster") == expected
+
+        search.build(CORPUS, "meant", semantic=True, processes=1)
+        search.build(CORPUS, "meant-apart", semantic=True, scheduler=address)
+        assert index_data("meant-apart") == index_data("meant")
 
         def kill_midway(stage, done, total):
             if stage == "reading" and done:
