@@ -1,14 +1,15 @@
-"""Refreshing a real site, and building and searching up to a million generated pages.
+"""Refreshing a real site, adding a source to it, and building and searching a million generated pages.
 
-    python -m benchmarks.scale [--only refresh|million] [--pages N]
+    python -m benchmarks.scale [--only refresh|add|build|search] [--runs N] [--pages N]
 
-A million pages need about 12 GB of disk.
+`search` uses the index that `build` leaves. A million pages need about 12 GB of disk.
 """
 
 import argparse
 import random
 import shutil
 import time
+from pathlib import Path
 from statistics import median
 from unittest import mock
 
@@ -17,45 +18,84 @@ from benchmarks.generate import generate
 from benchmarks.peers import Tantivy
 from benchmarks.queries import random_queries
 from benchmarks.sites import WORK, fetch
-from benchmarks.speed import INLINK, latencies, megabytes, peak_megabytes, seconds
+from benchmarks.speed import INLINK, compile_packages, latencies, megabytes, peak_megabytes, seconds
 from search.scoring import skipping
 
-RUNS = 7
+ADDED_PAGES = 100
 QUERIES = 1000
 
 
-def refresh() -> None:
+def refresh(runs: int) -> None:
     site, index = WORK / "refresh" / "site", WORK / "refresh" / "index"
     shutil.rmtree(site.parent, ignore_errors=True)
     shutil.copytree(fetch("jdk"), site, symlinks=True)
     pages = sorted(site.rglob("*.html"))
     crawl: list[object] = [INLINK, "crawl", site, "--index", index]
-    rounds = []
-    for run in range(RUNS):
-        full, idle = seconds([*crawl, "--replace"]), seconds(crawl)
-        for page in random.Random(run).sample(pages, len(pages) // 100):
-            page.write_bytes(page.read_bytes().replace(b"</body>", b"<p>Revised.</p></body>"))
-        rounds.append((full, idle, seconds(crawl)))
-    full, idle, changed = map(median, zip(*rounds, strict=True))
-    print(f"jdk: full build {full:.2f} s")
-    print(f"  nothing changed: {idle:.2f} s, {full / idle:.1f}x as fast")
-    print(f"  1% changed: {changed:.2f} s, {full / changed:.1f}x as fast")
+
+    def after_edits(chance: random.Random, with_links: bool) -> float:
+        for page in chance.sample(pages, len(pages) // 100):
+            link = f'<a href="{chance.choice(sorted(page.parent.glob("*.html"))).name}">A neighbour</a>'
+            addition = f"<p>Revised. {link if with_links else ''}</p></body>"
+            page.write_bytes(page.read_bytes().replace(b"</body>", addition.encode()))
+        return seconds(crawl)
+
+    rounds = [
+        {
+            "full build": seconds([*crawl, "--replace"]),
+            "nothing changed": seconds(crawl),
+            "1% of the pages have a new paragraph": after_edits(chance, False),
+            "1% of the pages have a new link": after_edits(chance, True),
+        }
+        for chance in map(random.Random, range(runs))
+    ]
+    _print_against_a_full_build(rounds)
 
 
-def million(pages: int) -> None:
-    for size in pages // 10, pages:
-        source, index = WORK / "generated" / str(size), WORK / "inlink" / str(size)
-        if not source.exists():
-            generate(source, size)
-        shutil.rmtree(index, ignore_errors=True)
-        started = time.perf_counter()
-        peak = peak_megabytes([INLINK, "crawl", source, "--index", index], interval=0.5)
-        took = time.perf_counter() - started
+def add(runs: int) -> None:
+    """The added pages are from postgres. The full build is of jdk alone."""
+    source, index = WORK / "add" / "postgres", WORK / "add" / "index"
+    shutil.rmtree(source.parent, ignore_errors=True)
+    source.mkdir(parents=True)
+    for page in random.Random(0).sample(sorted(fetch("postgres").glob("*.html")), ADDED_PAGES):
+        shutil.copy(page, source)
+    rounds = [
+        {
+            "full build": seconds([INLINK, "crawl", fetch("jdk"), "--index", index, "--replace"]),
+            f"adding a source of {ADDED_PAGES} pages": seconds([INLINK, "add", source, "--index", index]),
+        }
+        for _ in range(runs)
+    ]
+    _print_against_a_full_build(rounds)
+
+
+def _print_against_a_full_build(rounds: list[dict[str, float]]) -> None:
+    for name in rounds[0]:
+        ratio = median(times["full build"] / times[name] for times in rounds)
         print(
-            f"{size:,} pages: {took:.0f} s, {peak:,.0f} MB at the peak, {megabytes(index):,.0f} MB on disk",
-            flush=True,
+            f"jdk, {name}: {median(times[name] for times in rounds):.2f} s, {ratio:.1f}x as fast", flush=True
         )
 
+
+def _index_of(pages: int) -> Path:
+    return WORK / "inlink" / str(pages)
+
+
+def build_generated(pages: int) -> None:
+    source, index = WORK / "generated" / str(pages), _index_of(pages)
+    if not source.exists():
+        generate(source, pages)
+    shutil.rmtree(index, ignore_errors=True)
+    started = time.perf_counter()
+    peak = peak_megabytes([INLINK, "crawl", source, "--index", index], interval=0.5)
+    took = time.perf_counter() - started
+    print(
+        f"{pages:,} pages: {took:.0f} s, {peak:,.0f} MB at the peak, {megabytes(index):,.0f} MB on disk",
+        flush=True,
+    )
+
+
+def search_generated(pages: int) -> None:
+    index = _index_of(pages)
     engine = search.Engine.open(index)
     queries = random_queries(engine.index, 2 * QUERIES)
     tantivy = Tantivy(engine.index, WORK / "tantivy" / str(pages))
@@ -77,13 +117,19 @@ def million(pages: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=("refresh", "million"))
+    parser.add_argument("--only", choices=("refresh", "add", "build", "search"))
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--pages", type=int, default=1_000_000)
     options = parser.parse_args()
-    if options.only != "million":
-        refresh()
-    if options.only != "refresh":
-        million(options.pages)
+    compile_packages()
+    for part, measure, amount in (
+        ("refresh", refresh, options.runs),
+        ("add", add, options.runs),
+        ("build", build_generated, options.pages),
+        ("search", search_generated, options.pages),
+    ):
+        if options.only in (None, part):
+            measure(amount)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,16 @@
 """inlink against its peers, side by side: from folder to index, and from query to results.
 
-    python -m benchmarks.speed [--runs N] [--only build|search] [SITE...]
+    python -m benchmarks.speed [--runs N] [--only build|size|search|whoosh] [--saved] [SITE...]
+
+A SITE is a name in `benchmarks.sites`, or any folder of pages. Figures are saved by part and site, so they
+can be measured a few at a time; `--saved` prints the tables from those, without measuring.
 
 Needs the `bench` extra and Debian's `xapian-omega`. Run it on a quiet machine.
 """
 
 import argparse
 import compileall
+import json
 import os
 import shutil
 import subprocess
@@ -16,6 +20,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from statistics import geometric_mean, median
+from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -24,12 +29,28 @@ from pagefind.service import get_executable
 import search
 from benchmarks.peers import Tantivy, Whoosh
 from benchmarks.queries import random_queries
-from benchmarks.sites import WORK, fetch
+from benchmarks.sites import SITES, WORK, fetch
 from search.cli.terminal import table
 
 INLINK = str(Path(sys.executable).with_name("inlink"))
 QUERIES = 500
 WHOOSH_QUERIES = 60  # it is slow enough to be measured on few
+
+
+class Site(NamedTuple):
+    name: str
+    pages: Path
+
+    @classmethod
+    def given(cls, argument: str) -> "Site":
+        if argument in SITES:
+            return cls(argument, fetch(argument))
+        if not (folder := Path(argument).resolve()).is_dir():
+            raise argparse.ArgumentTypeError(f"{argument} is neither a folder nor one of {', '.join(SITES)}")
+        return cls(folder.parent.name if folder.name == "site" else folder.name, folder)
+
+    def index(self, engine: str) -> Path:
+        return WORK / engine / self.name
 
 
 def seconds(command: list[object]) -> float:
@@ -69,8 +90,14 @@ def latencies(answer: Callable[[str], object], queries: list[str]) -> tuple[floa
     return median(times), float(np.percentile(times, 99))
 
 
-def _fresh_build(engine: str, site: str) -> list[object]:
-    pages, output = fetch(site), WORK / engine / site
+def compile_packages() -> None:
+    """As installing from a wheel does."""
+    for package in "crawler", "ranking", "indexer", "search":
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
+
+
+def _fresh_build(engine: str, site: Site) -> list[object]:
+    pages, output = site.pages, site.index(engine)
     shutil.rmtree(output, ignore_errors=True)
     output.parent.mkdir(parents=True, exist_ok=True)
     for file in pages.rglob("*.html"):  # so that every engine finds them in memory
@@ -84,7 +111,7 @@ def _fresh_build(engine: str, site: str) -> list[object]:
     }[engine]
 
 
-def _builds(site: str, runs: int) -> dict[str, float]:
+def _builds(site: Site, runs: int) -> dict[str, float]:
     engines = "inlink", "pagefind", "omega"
     memory = {
         engine: peak_megabytes(_fresh_build(engine, site)) for engine in engines[:2]
@@ -97,69 +124,88 @@ def _builds(site: str, runs: int) -> dict[str, float]:
         ),
         **{f"{engine}, peak MB": peak for engine, peak in memory.items()},
         "pagefind / inlink, memory": memory["pagefind"] / memory["inlink"],
-        **{f"{engine}, MB on disk": megabytes(WORK / engine / site) for engine in ("inlink", "omega")},
-        "omega / inlink, disk": megabytes(WORK / "omega" / site) / megabytes(WORK / "inlink" / site),
+        **{f"{engine}, MB on disk": megabytes(site.index(engine)) for engine in ("inlink", "omega")},
+        "omega / inlink, disk": megabytes(site.index("omega")) / megabytes(site.index("inlink")),
     }
 
 
-def _searches(site: str, runs: int) -> dict[str, float]:
-    folder = WORK / "inlink" / site
-    search.build(fetch(site), folder, replace=True)
-    engine = search.Engine.open(folder)
-    tantivy, whoosh = (kind(engine.index, WORK / kind.__name__.lower() / site) for kind in (Tantivy, Whoosh))
+def _fresh_engine(site: Site) -> search.Engine:
+    search.build(site.pages, site.index("inlink"), replace=True)
+    return search.Engine.open(site.index("inlink"))
+
+
+def _sizes(site: Site, runs: int) -> dict[str, float]:
+    Tantivy(_fresh_engine(site).index, site.index("tantivy"))
+    own, theirs = megabytes(site.index("inlink")), megabytes(site.index("tantivy"))
+    return {"inlink, MB": own, "Tantivy, MB": theirs, "inlink / Tantivy": own / theirs}
+
+
+def _searches(site: Site, runs: int) -> dict[str, float]:
+    engine, folder = _fresh_engine(site), site.index("inlink")
+    tantivy = Tantivy(engine.index, site.index("tantivy"))
     os.sync()
     queries = random_queries(engine.index, runs * QUERIES)
     rounds = []
     for run in range(runs):  # every query is asked of an engine once
         asked = queries[run::runs]
         own, fast = latencies(engine.search, asked), latencies(tantivy.snippets, asked)
-        slow = latencies(whoosh.snippets, asked[:WHOOSH_QUERIES])
         shot = median(seconds([INLINK, "search", "--index", folder, "--", query]) for query in asked[:15])
         floor = median(seconds([sys.executable, "-c", "import numpy"]) for _ in range(15))
         rounds.append(
             {
                 "inlink, median ms": own[0],
                 "Tantivy, median ms": fast[0],
-                "Whoosh, median ms": slow[0],
                 "Tantivy / inlink, median": fast[0] / own[0],
-                "Whoosh / inlink, median": slow[0] / own[0],
                 "inlink, p99 ms": own[1],
                 "Tantivy, p99 ms": fast[1],
                 "Tantivy / inlink, p99": fast[1] / own[1],
                 "one-shot search, ms": 1000 * shot,
                 "one-shot / import numpy": shot / floor,
-                "Tantivy, MB on disk": megabytes(WORK / "tantivy" / site),
             }
         )
     return {name: median(figures[name] for figures in rounds) for name in rounds[0]}
 
 
+def _whoosh_searches(site: Site, runs: int) -> dict[str, float]:
+    engine = _fresh_engine(site)
+    whoosh = Whoosh(engine.index, site.index("whoosh"))
+    os.sync()
+    queries = random_queries(engine.index, runs * WHOOSH_QUERIES)
+    own, slow = (latencies(answer, queries)[0] for answer in (engine.search, whoosh.snippets))
+    return {"inlink, median ms": own, "Whoosh, median ms": slow, "Whoosh / inlink, median": slow / own}
+
+
+PARTS = {"build": _builds, "size": _sizes, "search": _searches, "whoosh": _whoosh_searches}
+
+
+def _print_table(part: str, by_site: dict[str, dict[str, float]]) -> None:
+    rows = []
+    for label in next(iter(by_site.values())):
+        values = [figures[label] for figures in by_site.values()]
+        mean = f"{geometric_mean(values):.2f}" if " / " in label else ""
+        rows.append((label, *(f"{value:.2f}" for value in values), mean))
+    print(table((part, *by_site, "geometric mean"), rows, text_columns=[0]), end="\n\n", flush=True)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sites", nargs="*", default=["postgres", "python", "jdk", "rust"])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sites", nargs="*", type=Site.given, metavar="SITE")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--only", choices=("build", "search"))
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--saved", action="store_true")
     options = parser.parse_args()
-    for package in "crawler", "ranking", "indexer", "search":  # as installing from a wheel does
-        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
-    for name, measure in ("build", _builds), ("search", _searches):
-        if options.only in (None, name):
-            figures = [measure(site, options.runs) for site in options.sites]
-            rows = []
-            for label in figures[0]:
-                values = [each[label] for each in figures]
-                rows.append(
-                    (
-                        label,
-                        *(f"{value:.2f}" for value in values),
-                        f"{geometric_mean(values):.2f}" * (" / " in label),
-                    )
-                )
-            print(
-                table((name, *options.sites, "geometric mean"), rows, text_columns=[0]),
-                end="\n\n",
-                flush=True,
-            )
+    sites = options.sites or list(map(Site.given, ["postgres", "python", "jdk", "rust"]))
+    compile_packages()
+    (WORK / "figures").mkdir(parents=True, exist_ok=True)
+    for part in [options.only] if options.only else PARTS:
+        files = {site: WORK / "figures" / f"{part}-{site.name}.json" for site in sites}
+        if not options.saved:
+            for site, file in files.items():
+                file.write_text(json.dumps(PARTS[part](site, options.runs)))
+        if found := {
+            site.name: json.loads(file.read_text()) for site, file in files.items() if file.exists()
+        }:
+            _print_table(part, found)
 
 
 if __name__ == "__main__":
