@@ -13,7 +13,6 @@ from indexer.format.vectors import ModelInfo
 from indexer.meaning.model import (
     CONFIGURATION,
     NETWORKS,
-    TOKENIZER,
     SentenceModel,
     check_extra,
     checksum_of,
@@ -52,7 +51,7 @@ def load(info: ModelInfo) -> SentenceModel:
     check_extra()
     with _explained(info.name, "mend the index with `inlink crawl --semantic [MODEL]`"):
         folder = _cached(info) if info.revision else Path(info.name)
-        if not folder or not folder.is_dir():
+        if not folder.is_dir():
             raise InlinkError("it is missing from this machine")
         if checksum_of(folder) != info.checksum:
             raise InlinkError("it has changed since the index was built")
@@ -74,11 +73,11 @@ def _first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
-def _cached(info: ModelInfo) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+def _cached(info: ModelInfo) -> Path:
+    """By the cache's documented layout: importing the hub's own functions takes a fifth of a second."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    found = try_to_load_from_cache(info.name, TOKENIZER, revision=info.revision)
-    return Path(found).parent if isinstance(found, str) else None
+    return Path(HF_HUB_CACHE, f"models--{info.name.replace('/', '--')}", "snapshots", info.revision)
 
 
 def _download(name: str, revision: str) -> Path:

@@ -1,6 +1,7 @@
 """A sentence model in a folder, as sentence-transformers and Optimum export it, run by ONNX Runtime."""
 
 import json
+import os
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -69,6 +70,9 @@ class SentenceModel:
     """
 
     def __init__(self, folder: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = (
+            "1"  # or the mere import starts a thread that reports to Microsoft
+        )
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
@@ -88,7 +92,7 @@ class SentenceModel:
         self._tokenizer = tokenizer.compile()
         self.vocabulary_size = self._tokenizer.get_vocab_size()
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # on Windows, and if the program had imported it already
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the cores have a process each
         options.log_severity_level = 4  # what goes wrong is raised

@@ -153,5 +153,7 @@ def test_a_search_opens_no_socket(meant_index, has_model, tmp_path):
         f"print(search.Engine.open({str(meant_index)!r}).search('recycling').total)"
     )
     variables = environment() | ({} if has_model else {"HF_HUB_CACHE": str(tmp_path)})
+    del variables["ORT_DISABLE_TELEMETRY"]
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env=variables)
     assert (done.stdout, "is missing" in done.stderr) == (f"{int(has_model)}\n", not has_model)
+    assert not (tmp_path / "cache" / "Microsoft").exists()  # where ONNX Runtime queues its telemetry

@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import pytest
 from helpers import COMMAND, environment, ids, inlink, inlink_json, link, page, write_site
 from spam_sites import prose
@@ -191,6 +190,8 @@ def test_without_the_extra_the_words_answer(site, model, monkeypatch):
 
 
 def test_a_models_own_files_set_its_pooling_length_and_prompts(model, hub_folder):
+    import onnxruntime  # only now that inlink has switched its telemetry off
+
     settings = {
         "1_Pooling/config.json": {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False},
         "sentence_bert_config.json": {"max_seq_length": 6},
