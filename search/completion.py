@@ -51,7 +51,7 @@ def complete(index: Index, ranker: Ranker, text: str, limit: int) -> list[str]:
     pages, units = _names_with(index, ranker, forms, allowed)
     votes = VOTES.take(index.units.votes.take(units))
     is_title = votes == 0
-    lengths = index.units.name_lengths[units, 0]
+    lengths = np.maximum(index.units.name_lengths[units, 0], 1)  # a symbol adds nothing to one
     # Well attested, and not much longer than what was typed.
     worth = (
         np.where(is_title, _TITLE_VOTES, votes) + np.minimum(index.ranks.prior.take(pages), 1)

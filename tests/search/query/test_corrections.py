@@ -6,6 +6,7 @@ import random
 import pytest
 from helpers import inlink, inlink_json, page, write_site
 from rapidfuzz.distance import OSA
+from web_server import serving
 
 import search
 from search.query.near_words import NearWords
@@ -75,6 +76,17 @@ def test_corrections_can_be_declined_everywhere(engine):
     lines = "tokne\n:correct off\ntokne\n:compare\n:correct on\nauth\n"
     answers = inlink("search", *index, "--json", stdin=lines).stdout.splitlines()
     assert [json.loads(line)["corrected"] for line in answers] == ["token", None, None, "auth*"]
+
+
+def test_the_server_reads_a_query_as_the_library_does(engine):
+    with serving(engine.folder) as server:
+        for path in "/", "/compare", "/links":
+            assert "auth*" in server.get(path, q="auth").html.text
+            assert "auth*" not in server.get(path, q="auth", correct="false").html.text
+        for path in "/api/search", "/api/compare":
+            answers = [server.get(path, q="auth", correct=correct).json for correct in (1, 0)]
+            assert [answer["corrected"] for answer in answers] == ["auth*", None]
+        assert "path:/nowhere" in server.get("/", q="token path:/nowhere").html.select_one("main").text
 
 
 def test_only_so_many_words_of_a_query_are_mended(engine):

@@ -81,3 +81,8 @@ def test_a_symbol_breaks_no_phrase_and_can_be_excluded(engine):
     assert ids(engine, '"a := b"') == [f"{SYMBOLS.index(':=')}.html"]
     assert ids(engine, '"write := a"') == []
     assert len(ids(engine, 'write -🥐 -"||"')) == len(SYMBOLS) - 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_title_that_is_only_a_symbol_is_a_completion(engine):
+    assert engine.suggest("**") == ["**"]
