@@ -87,6 +87,12 @@ MAKES = {
         has_threads=True,
         repository="imagej/pipermail@e1ba8566b04f736fe4e2ef06b8cea2a97ef36897",
     ),
+    "gtk": Make(
+        "GTK-Doc",
+        "div.refentry, div.chapter, div.part, div.sect1",
+        r"(^index|^api-index.*)\.html",
+        is_held_out=True,
+    ),
     "hexo": Make(
         "Hexo, in Chinese",
         ".post-body",
@@ -98,7 +104,6 @@ MAKES = {
         "Doxygen",
         ".contents",
         r"(-members|^annotated|^classes|^files|^hierarchy|^modules|^functions.*|^dir_.*)\.html",
-        is_held_out=True,
     ),
 }
 
@@ -122,9 +127,11 @@ def _words(text: str) -> list[str]:
 
 
 def _own_words(path: Path, make: Make) -> list[str]:
-    """Those of the page's content, without its headings and the blocks that are only links."""
+    """Those of the page's content, without headings, line numbers and the blocks that are only links."""
     tree = LexborHTMLParser(decode(path.read_bytes()))
     tree.strip_tags(["script", "style", "h1", "h2", "h3", "h4", "h5", "h6"])
+    for node in tree.css(".lineno"):
+        node.inner_html = ""
     for block in tree.css(_BLOCKS)[::-1]:
         linked = sum(len(link.text(strip=True)) for link in block.css("a[href]"))
         if linked > 0.8 * len(block.text(strip=True)):

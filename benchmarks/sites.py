@@ -89,6 +89,7 @@ SITES = {
     "rust": Site("rust-doc", "rust-doc/html"),
     "apache": Site("apache2-doc", "apache2-doc/manual"),
     "node": Site("nodejs-doc", "nodejs/api"),
+    "gtk": Site("libgtk-3-doc", "../gtk-doc/html/gtk3"),
     "eigen": Site("libeigen3-doc", "libeigen3-dev/html"),
     "handbook": Site("debian-handbook", "debian-handbook/html"),
 }

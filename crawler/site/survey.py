@@ -9,7 +9,7 @@ from crawler.base.workers import Workers
 from crawler.editions import edition_of
 from crawler.site.entry import entry_pages
 from crawler.site.families import Families, Kinship
-from crawler.site.lines import read_lines
+from crawler.site.lines import Lines, Role, fingerprints, read_lines
 from crawler.site.listings import find_listings
 from crawler.site.site import Site
 from crawler.site.templates import mark_template, mark_template_links, template_groups
@@ -36,6 +36,7 @@ class Survey:
             members[number].append(page)
         headings = catalog.strings("heading", records)
         self.titles = clean_titles(catalog.strings("title", records), headings, members.values())
+        _mark_title_lines(self.lines, self.titles)
         self.dates = _without_stamps(catalog.numbers("date", np.int64)[records], group)
         names = [self.titles, list(map(_second_name, self.titles, headings))]
         self.is_feed = find_listings(site, self.lines, names, work, self.dates > 0)
@@ -75,6 +76,12 @@ class Survey:
             else ""
             for page, (url, target, source) in enumerate(pages)
         ]
+
+
+def _mark_title_lines(lines: Lines, titles: list[str]) -> None:
+    """A paragraph that only says the title again stands in for a heading, and is not the page's text."""
+    is_title = lines.whole == fingerprints("\n".join([*titles, ""])).whole[lines.page]
+    lines.role[is_title & (lines.role == Role.PROSE)] = Role.TEMPLATE
 
 
 def _second_name(title: str, heading: str) -> str:
