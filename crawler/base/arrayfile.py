@@ -1,7 +1,8 @@
 """The one container behind every file that inlink stores: named flat arrays, mapped into memory.
 
 A file is the arrays' bytes, each aligned to 8, then a JSON table of contents, then that table's
-length as 8 bytes. An array that is only ever read whole may be compressed.
+length as 8 bytes. An array that is only ever read whole may be compressed. It is then stored in *planes*:
+the first byte of every number, then the second, and so on, since those of one plane are much alike.
 """
 
 import json
@@ -44,9 +45,18 @@ def write_arrays(
             start, dtype = file.tell(), np.dtype(np.uint8)
             for piece in [column] if isinstance(column, np.ndarray) else column:
                 dtype = piece.dtype.newbyteorder("<")
-                data = np.ascontiguousarray(piece, dtype).view(np.uint8).data
-                put(zstandard.compress(data, 1) if name in compress else data)
-            contents[name] = (dtype.str, start, file.tell() - start, name in compress)
+                data = np.ascontiguousarray(piece, dtype).view(np.uint8)
+                put(
+                    zstandard.compress(data.reshape(-1, dtype.itemsize).T.tobytes(), 3)
+                    if name in compress
+                    else data.data
+                )
+            contents[name] = (
+                dtype.str,
+                start,
+                file.tell() - start,
+                dtype.itemsize if name in compress else 0,
+            )
             put(bytes(-file.tell() % 8))
         table = json.dumps(contents).encode()
         put(table + len(table).to_bytes(8, "little"))
@@ -84,10 +94,17 @@ class ArrayFile:
         return list(self._contents)
 
     def __getitem__(self, name: str) -> Array:
-        dtype, start, size, compressed = self._contents[name]
+        dtype, start, size, planes = self._contents[name]
         data = self._map[start : start + size]
         try:
-            return np.frombuffer(zstandard.decompress(data) if compressed else data, dtype)
+            if planes:  # format 1 says `true`, and has one
+                data = (
+                    np.frombuffer(zstandard.decompress(data), np.uint8)
+                    .reshape(int(planes), -1)
+                    .T.ravel()
+                    .data
+                )
+            return np.frombuffer(data, dtype)
         except (ValueError, zstandard.ZstdError) as error:
             raise DamagedIndex(f"{name} in {self.path} cannot be read") from error
 

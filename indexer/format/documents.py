@@ -21,7 +21,7 @@ MARK_EVERY = 16  # positions. Pages are padded to whole marks, so that one divis
 class Positions(View):
     page_starts: Array = bounds("page.positions")
     marks: Array = numbers("marks")  # the character offset, in its page, of every `MARK_EVERY`th position
-    # Those of each posting, counted from the start of its page. All of one page's lie together.
+    # Those of each posting that has several, counted from the start of its page. A page's lie together.
     occurrences: Array = array("positions")  # see `indexer.format.packing`
     page_occurrences: Array = bounds("page.occurrences")
     width: Array = numbers("page.width")  # of each of its occurrences, in bits
@@ -30,11 +30,12 @@ class Positions(View):
     def _unpacker(self) -> Unpacker:
         return Unpacker(self.occurrences)
 
-    def of_postings(self, page: Array, start: Array, count: Array) -> Array:
-        """So many occurrences of each page from this one on, numbered through the whole index."""
-        width = self.width.take(page).astype(np.int64)
-        positions = self._unpacker.read(self.page_occurrences.take(page), width, start, count)
-        positions += self.page_starts.take(page).astype(np.int64).repeat(count)
+    def of_postings(self, page: Array, start: Array, count: Array, wanted: Array) -> Array:
+        """The first `wanted` positions of each of these postings, numbered through the whole index."""
+        is_stored = count > 1  # for a lone occurrence, no bits are read, and `start` is the position itself
+        width = np.multiply(self.width.take(page), is_stored, dtype=np.int64)
+        positions = self._unpacker.read(self.page_occurrences.take(page), width, start, wanted)
+        positions += np.add(self.page_starts.take(page), start * ~is_stored, dtype=np.int64).repeat(wanted)
         return positions
 
     def of_pages(self, pages: Array) -> Self:
@@ -90,5 +91,5 @@ class Origins(View):
     """What each page was inverted from, beside its text and its anchors. Only a refresh reads it."""
 
     digest: Array = array("page.digest")  # of all that goes into its folded document
-    page_lines: Array = bounds("page.lines")
+    page_lines: Array = bounds("page.lines", compressed=True)
     roles: Array = array("line.role", compressed=True)

@@ -12,11 +12,11 @@ from indexer.format.subsets import Subset
 
 
 class Edges(View):
-    """The link graph, by source."""
+    """The link graph, by source. No search reads it."""
 
     page_edges: Array = bounds("page.edges")
-    target: Array = numbers("edge.target")
-    in_menu: Array = array("edge.in_menu")  # only menus and templates make it
+    target: Array = numbers("edge.target", compressed=True)
+    in_menu: Array = array("edge.in_menu", compressed=True)  # only menus and templates make it
 
 
 class Ranks(View):

@@ -1,5 +1,6 @@
 """The vocabulary, and the postings of each word."""
 
+from bisect import bisect_left
 from functools import cached_property
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from indexer.format.fields import Field
 
 Number = TypeVar("Number", int, Array)
 
-_FAR = 2**16 - 1
+_COUNT_CAP, _START_CAP = np.uint8(255), np.uint16(65535)
 
 
 class Vocabulary(View):
@@ -49,38 +50,67 @@ class Compounds(View):
 
 
 class PostingLists(View):
-    """An entry for each word, field and page, in that order."""
+    """An entry for each word, field and page, in that order.
+
+    In a file, `count` and `start` are capped, and the few greater values stand apart: use the methods.
+    """
 
     slot: Array = numbers("posting.slot")  # see `Slots`
     count: Array = numbers("posting.count")
     votes: Array = array("posting.votes")  # as `vote_bytes` has them; 0 outside the anchor field
-    start: Array = numbers("posting.start")  # of its positions, among its page's occurrences; or `_FAR`
+    start: Array = numbers("posting.start")  # see `Positions.of_postings`
 
     @cached_property
-    def _far(self) -> "FarStarts":
-        return FarStarts.read(self.file)
+    def _outliers(self) -> "Outliers":
+        return Outliers.read(self.file)
 
     def starts_at(self, places: Array) -> Array:
-        starts = self.start.take(places)
-        if len(self._far.place) and len(far := (starts == _FAR).nonzero()[0]):
-            starts = starts.astype(self._far.start.dtype)
-            starts[far] = self._far.start.take(holders(self._far.place, places.take(far)))
-        return starts
+        return _uncapped(self.start, _START_CAP, places, self._outliers.start_place, self._outliers.start)
+
+    def counts_at(self, places: Array) -> Array:
+        return _uncapped(self.count, _COUNT_CAP, places, self._outliers.count_place, self._outliers.count)
+
+    def counts_in(self, cuts: list[slice]) -> Array:
+        """Those of one stretch of postings after another."""
+        places, outliers = self._outliers.count_place, self._outliers.count
+        counts, done = np.concatenate([self.count[cut] for cut in cuts], dtype=outliers.dtype), 0
+        for cut in cuts if len(places) else ():
+            low, high = bisect_left(places.data, cut.start), bisect_left(places.data, cut.stop)
+            if low < high:
+                counts[done:][places[low:high] - cut.start] = outliers[low:high]
+            done += cut.stop - cut.start
+        return counts
 
     def stored(self, first: int = 0) -> list[View]:
         """The views to write, for postings that start at this place in the index."""
-        far = np.flatnonzero(self.start >= _FAR)
-        near = PostingLists(
-            slot=self.slot, count=self.count, votes=self.votes, start=self.start.clip(max=np.uint16(_FAR))
-        )
-        return [near, FarStarts(place=first + far, start=self.start[far])]
+        many, far = np.flatnonzero(self.count >= _COUNT_CAP), np.flatnonzero(self.start >= _START_CAP)
+        count, start = np.minimum(self.count, _COUNT_CAP), np.minimum(self.start, _START_CAP)
+        return [
+            PostingLists(slot=self.slot, count=count, votes=self.votes, start=start),
+            Outliers(
+                count_place=first + many,
+                count=self.count[many],
+                start_place=first + far,
+                start=self.start[far],
+            ),
+        ]
 
 
-class FarStarts(View):
-    """The starts that 16 bits cannot hold. Only a very long page has any."""
+class Outliers(View):
+    """The counts and the starts that reach their caps, each with the place of its posting."""
 
-    place: Array = numbers("far.posting")
-    start: Array = numbers("far.start")
+    count_place: Array = numbers("outlier.count_place")
+    count: Array = numbers("outlier.count")
+    start_place: Array = numbers("outlier.start_place")
+    start: Array = numbers("outlier.start")
+
+
+def _uncapped(column: Array, cap: np.integer, places: Array, outlier_places: Array, outliers: Array) -> Array:
+    values = column.take(places)
+    if len(outliers) and len(capped := (values == cap).nonzero()[0]):
+        values = values.astype(outliers.dtype)
+        values[capped] = outliers.take(holders(outlier_places, places.take(capped)))
+    return values
 
 
 class ListBounds(View):

@@ -95,11 +95,9 @@ class PostingReader:
 
     def fetch(self, spans: list[Span]) -> Postings:
         """All the postings of these spans."""
-        cuts = [slice(span.start, span.stop) for span in spans] or [slice(0)]
+        cuts = [slice(span.start, span.stop) for span in spans] or [slice(0, 0)]
         slot = np.concatenate([self._lists.slot[cut] for cut in cuts], dtype=np.int64)
-        counts, votes = (
-            np.concatenate([column[cut] for cut in cuts]) for column in (self._lists.count, self._lists.votes)
-        )
+        counts, votes = self._lists.counts_in(cuts), np.concatenate([self._lists.votes[cut] for cut in cuts])
         return self._assemble(spans, [span.stop - span.start for span in spans], slot, counts, votes, None)
 
     def fetch_at(self, spans: list[Span], places: list[Array]) -> Postings:
@@ -107,7 +105,7 @@ class PostingReader:
         place = np.concatenate([np.zeros(0, np.int64), *places])
         columns = (
             self._lists.slot.take(place).astype(np.int64),
-            self._lists.count.take(place),
+            self._lists.counts_at(place),
             self._lists.votes.take(place),
         )
         return self._assemble(spans, list(map(len, places)), *columns, place)
@@ -160,4 +158,5 @@ class PostingReader:
     def positions(self, postings: Postings, counts: Array | None = None) -> Array:
         """Each posting's positions, or the first `counts` of them, numbered through the whole index."""
         counts = postings.counts.astype(np.int64) if counts is None else counts
-        return self._index.positions.of_postings(postings.page, self._lists.starts_at(postings.place), counts)
+        starts = self._lists.starts_at(postings.place)
+        return self._index.positions.of_postings(postings.page, starts, postings.counts, counts)

@@ -39,17 +39,18 @@ def invert(task: Inversion) -> Path:
     word_votes = _word_votes(plan, anchors, documents, postings)
     unit_votes = np.zeros(len(documents.is_anchor), np.uint8)
     unit_votes[documents.is_anchor] = own_votes(anchors, plan)
+    positions, start = _positions(documents, postings)
     lists = PostingLists(
         slot=Slots(documents.size).of(postings.field, postings.page),
         count=postings.count,
         votes=word_votes,
-        start=postings.start - postings.page_occurrences.take(postings.page),
+        start=start,
     )
     views = [
         postings.vocabulary(),
         *stemming.tables(),
         *lists.stored(),
-        _positions(documents, postings),
+        positions,
         Units(
             page_units=documents.page_units,
             starts=np.append(documents.unit_start, documents.page_spans.sum()),
@@ -88,15 +89,21 @@ def _word_votes(plan: Plan, anchors: Array, documents: Documents, postings: Post
     return found
 
 
-def _positions(documents: Documents, postings: Postings) -> Positions:
+def _positions(documents: Documents, postings: Postings) -> tuple[Positions, Array]:
+    """Also gives each posting's start in them."""
+    position, is_lone = documents.position.take(postings.token), postings.count == 1
+    is_stored = np.ones(len(position), np.bool_)
+    is_stored[postings.start.compress(is_lone)] = False
+    stored_before = offsets(is_stored)
+    firsts = stored_before.take(postings.page_occurrences)
+    start = stored_before.take(postings.start) - firsts.take(postings.page)
     width = np.frexp(documents.page_spans - 1)[1].astype(np.int64)  # the bit length
-    occurrences, bounds = packed(
-        documents.position.take(postings.token), np.diff(postings.page_occurrences), width
-    )
-    return Positions(
+    occurrences, bounds = packed(position.compress(is_stored), np.diff(firsts), width)
+    positions = Positions(
         page_starts=offsets(documents.page_spans),
         marks=documents.marks,
         occurrences=occurrences,
         page_occurrences=bounds,
         width=width,
     )
+    return positions, np.where(is_lone, position.take(postings.start), start)

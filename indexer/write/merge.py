@@ -20,8 +20,8 @@ from indexer.format.links import Contexts
 from indexer.format.terms import (
     Accented,
     Compounds,
-    FarStarts,
     ListBounds,
+    Outliers,
     PostingLists,
     Slots,
     Stems,
@@ -111,7 +111,7 @@ class Merger:
             yield Positions.read(self._joined(Positions)).of_pages(order)
             yield Units.read(self._joined(Units)).of_pages(order)
         parts = list(merging)
-        yield from (view.joined(parts) for view in (PostingLists, FarStarts, ListBounds))
+        yield from (view.joined(parts) for view in (PostingLists, Outliers, ListBounds))
         files = list(map(ArrayFile, parts))
         yield Stems.concatenated(list(map(Stems.read, files)))
         yield Accented.concatenated(list(map(Accented.read, files)))
@@ -167,7 +167,7 @@ def _postings_in(
     places = limits[0] + kept
     postings = PostingLists(
         slot=slots.of(own_slots.field(slot), pages).take(kept),
-        count=own.count.take(places),
+        count=own.counts_at(places),
         votes=own.votes.take(places),
         start=own.starts_at(places),
     )

@@ -84,8 +84,10 @@ def _outvoted(task: _Recount) -> Array:
     place = _voted(lists.votes, *task.share)
     page = slots.page(lists.slot[place].astype(np.int64))
     place, page = place[heir[page] != LEFT_BEHIND], page[heir[page] != LEFT_BEHIND]
-    count = lists.count[place].astype(np.int64)
-    unit = holders(units.starts, Positions.read(index).of_postings(page, lists.starts_at(place), count))
+    count = lists.counts_at(place).astype(np.int64)
+    unit = holders(
+        units.starts, Positions.read(index).of_postings(page, lists.starts_at(place), count, count)
+    )
     by_words = page[votes(count, unit + to_anchor[page].repeat(count), plan) != lists.votes[place]]
     return np.concatenate([by_anchors, by_words])
 
