@@ -12,6 +12,8 @@ from xxhash import xxh3_64_intdigest
 
 Array: TypeAlias = NDArray[Any]
 
+_CACHED_VALUES = 2**10
+
 
 def keep_freed_memory() -> None:
     """Let the allocator reuse the memory of temporary arrays instead of faulting in fresh pages for each.
@@ -81,7 +83,11 @@ def find(ordered: Array, wanted: Array) -> Array:
     """The first place of each wanted value in a sorted array, or -1."""
     if not len(ordered):
         return np.full(len(wanted), -1)
-    places = ordered.searchsorted(wanted)
+    if min(len(ordered), len(wanted)) < _CACHED_VALUES:
+        places = ordered.searchsorted(wanted)
+    else:  # in order, each search finds the cache as the last one left it
+        order, places = wanted.argsort(), np.empty(len(wanted), np.intp)
+        places[order] = ordered.searchsorted(wanted.take(order))
     return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
 
 

@@ -170,7 +170,7 @@ def _web_address(place: Place, canonical: str, html: str) -> str | None:
     """Where a mirrored file says that it came from."""
     if comment := _MIRRORED_FROM.search(html, 0, 2000):
         return urls.normalise(comment[1] if "://" in comment[1] else f"http://{comment[1]}")
-    if not place.web and (url := urls.normalise(canonical)):
+    if canonical and not place.web and (url := urls.normalise(canonical)):
         # Believed only if it ends in the file's own path: templates often name the home page everywhere.
         forms = urls.file_keys(urls.key(f"file:///{place.url.removeprefix(place.root)}"))
         if urls.key(url).endswith(tuple(filter(None, forms))):

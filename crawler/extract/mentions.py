@@ -15,9 +15,11 @@ _SHORTEST = 5  # bytes: wherever such a word starts, it covers four that start a
 
 
 def _slots(data: bytes) -> Array:
-    """A hash of the four bytes at each even place."""
-    fours: Array = np.ndarray((max(len(data) - 2, 0) // 2,), "<u4", data, strides=(2,))
-    slots = fours * np.uint32(0x9E3779B1)
+    """A hash of the four bytes at each even place, in no particular order."""
+    slots = np.concatenate(
+        [np.frombuffer(each, "<u4", len(each) // 4) for each in (data, memoryview(data)[2:])]
+    )
+    slots *= np.uint32(0x9E3779B1)
     slots >>= np.uint32(32 - _BITS)
     return slots.astype(np.intp)
 

@@ -40,9 +40,9 @@ _FIELDS[[Role.LINK, Role.UNSEEN, Role.TEMPLATE, Role.REPEAT]] = (
 
 
 class Documents:
-    """A range of folded pages. Pages, units and tokens are numbered from 0 within it."""
+    """Some folded pages. Pages, units and tokens are numbered from 0 among them."""
 
-    def __init__(self, plan: Plan, pages: range) -> None:
+    def __init__(self, plan: Plan, pages: list[int]) -> None:
         texts, roles, sections, credited = [], bytearray(), [], []
         for page in pages:
             text, labels = plan.text(page), plan.labels(page)
