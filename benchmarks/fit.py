@@ -11,7 +11,7 @@ sites' queries alone. Every figure that is printed comes from real searches.
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,14 +20,15 @@ from scipy.optimize import minimize
 
 from benchmarks.judged import SHORT_SETS, JudgedSite, Scores, judged_sites, means_table, sets_table
 from crawler.base.arrays import Array, offsets
+from search.query.parser import Clause
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.weights import DEFAULT_WEIGHTS, Weights
 
 # Round figures that the fit starts from, and is drawn back to. The other weights keep their defaults.
 START = {
-    "title": 12, "anchor": 2, "k1": 20, "presence": 0.2, "rarity_power": 0.4, "question_words": 5,
-    "link": 0.1, "whole_name": 0.6, "whole_anchor": 1.5, "section": 1.3, "passage": 1, "proximity": 0.5,
-    "opening": 3, "context": 1, "cited": 0.4,
+    "title": 30, "anchor": 1.6, "k1": 10, "rarity_power": 0.3, "question_words": 5, "link": 0.1,
+    "whole_name": 0.6, "whole_anchor": 2, "section": 1.1, "passage": 1.1, "proximity": 0.3, "opening": 2.3,
+    "context": 0.8,
 }  # fmt: skip
 SIGNALS = [name for name in START if name not in ("k1", "rarity_power", "question_words")]
 
@@ -83,7 +84,8 @@ class Fit:
         for number, site in enumerate(self._sites):
             for name, queries in site.sets.items():
                 importance = _GROUP_WEIGHTS[_group(name)] / sizes[_group(name)] / len(queries)
-                candidates = [_candidates(site, [query.text for query in queries], each) for each in variants]
+                parsed = [site.engine.understand(query.text)[0].clauses for query in queries]
+                candidates = [_candidates(site, parsed, each) for each in variants]
                 for query, here, *nudged in zip(queries, *candidates, strict=True):
                     if not query.relevant.isdisjoint(here):
                         moved = [
@@ -121,11 +123,13 @@ def _group(name: str) -> str:
     return name if name in SHORT_SETS else "questions"
 
 
-def _candidates(site: JudgedSite, queries: Sequence[str], weights: Weights) -> Iterator[dict[int, float]]:
+def _candidates(
+    site: JudgedSite, queries: list[list[Clause]], weights: Weights
+) -> Iterator[dict[int, float]]:
     """For each query, the pages that get a second pass, with their scores."""
     ranking = ranking_for(DEFAULT_MODEL, weights, anchors=True, pagerank=True)
-    for text in queries:
-        second = site.engine.ranker.rank(site.engine.understand(text)[0].clauses, ranking, 0).second_pass
+    for clauses in queries:
+        second = site.engine.ranker.rank(clauses, ranking, 0).second_pass
         yield dict(zip(second.pages.tolist(), second.scores.tolist(), strict=True)) if second else {}
 
 

@@ -87,9 +87,9 @@ def compare(
         Results(
             query,
             corrected,
-            ranked.total,
+            ranked.retrieved.total,
             engine.hits(ranked, range(limit)),
-            ranked.is_estimate,
+            ranked.retrieved.is_estimate,
             parsed.truncated,
             engine.ranker.matcher.unmatched_filters(parsed.clauses),
         )

@@ -92,7 +92,14 @@ class Engine:
         unmatched = self.ranker.matcher.unmatched_filters(parsed.clauses)
         warning = self.ranker.interpreter.fault if ranking.semantic else None
         return Results(
-            query, corrected, ranked.total, hits, ranked.is_estimate, parsed.truncated, unmatched, warning
+            query,
+            corrected,
+            ranked.retrieved.total,
+            hits,
+            ranked.retrieved.is_estimate,
+            parsed.truncated,
+            unmatched,
+            warning,
         )
 
     def hits(self, ranked: Ranked, wanted: range, snippets: bool = True) -> list[Hit]:
@@ -121,7 +128,7 @@ class Engine:
         return hits
 
     def _others(self, page: int, ranked: Ranked) -> list[Other]:
-        if not (others := self.ranker.folding.others(page, ranked.folded)):
+        if not (others := self.ranker.folding.others(page, ranked.retrieved.folded)):
             return []
         index = self.index
         labels, relation = index.families.labels, Relation(index.families.relation[page]).name.lower()

@@ -12,13 +12,12 @@ class Weights(NamedTuple):
     """Those that `benchmarks.fit` names are fitted. The others are set by hand."""
 
     # The first pass, BM25F: what an occurrence counts for beside one in the body, and what a vote does.
-    title: float = 12.0
+    title: float = 30.0
     url: float = 8.0
     listing: float = 0.3  # in a line that is only a link, or in text that a reader does not see at first
-    anchor: float = 2.0
-    k1: float = 20.0  # the higher, the longer repetition keeps paying
+    anchor: float = 1.6
+    k1: float = 10.0  # the higher, the longer repetition keeps paying
     b: float = 0.85  # how far a field's length counts against it
-    presence: float = 0.2  # for having a word at all, however long the page
     consensus: float = 1.0  # for being called by all the query's words on many trusted pages
     link: float = 0.1  # the most that the link prior adds
     tfidf_link: float = 0.05  # the same, under that model
@@ -27,18 +26,17 @@ class Weights(NamedTuple):
     inflection: float = 0.75  # another form of a word, beside the word as typed
     part: float = 0.25  # a word within a longer name
     stop_word: float = 0.1
-    rarity_power: float = 0.4  # of idf, for a name. For a question it tends to 1
+    rarity_power: float = 0.3  # of idf, for a name. For a question it tends to 1
     question_words: float = 5.0  # after the first, that make a query half a question
 
     # The second pass: the most that each signal adds, where the best page has 1 from the first.
     whole_name: float = 0.6
-    whole_anchor: float = 1.6
-    section: float = 1.3  # fades as the query becomes a question
-    passage: float = 0.9  # grows as it does
-    opening: float = 2.5  # likewise
-    proximity: float = 0.5
-    context: float = 0.8
-    cited: float = 0.4
+    whole_anchor: float = 1.8
+    section: float = 1.1  # fades as the query becomes a question
+    passage: float = 1.1  # grows as it does
+    opening: float = 2.3  # likewise
+    context: float = 0.8  # doubles as it does
+    proximity: float = 0.6
 
     # Meaning, in an index that has vectors: what each signal adds for a nearness of 1 to a long question.
     meaning: float = 6.3
@@ -60,9 +58,9 @@ class Weights(NamedTuple):
 # The shapes of the curves, and the reach of each signal.
 HALF = 0.5  # the frequency, or the votes, that earn half of a second-pass signal
 SECTION_HALF = 1.5  # the same for a whole section
-PRESENCE_HALF = 0.1  # the same for presence: more than a template's line gives
+PROXIMITY_HALF = 0.1  # the same for proximity: once is nearly enough
 PRIOR_HALF = 0.1  # the same for the link prior
-CREDIT_HALF = 0.02  # the anchor weight at which a page's links count half, as context and citations
+CREDIT_HALF = 0.005  # the anchor weight at which a page's links count half, as context
 CONSENSUS_HALF = 5.5  # the same for consensus
 TEXT_CEILING = 60.0  # the most that a page's own text can count for. Votes have no ceiling
 TEMPLATE = 0.01  # what an occurrence in the template counts for
@@ -73,10 +71,9 @@ SECTION_WORDS = 100  # into a section, where a word counts half
 OPENING_WORDS = 33  # into a page, where it counts 1 / e
 PASSAGE_WORDS = 70
 PROXIMITY_WORDS = 6  # words that are further apart earn nothing for it
-MISSING_WORD, COVERAGE_FADE = 0.9, 8  # see `BM25F.coverage`
+MISSING_WORD, COVERAGE_FADE = 0.9, 16  # see `BM25F.coverage`
 RERANKED = 40  # pages get a second pass. Fixed, so that no score depends on how many hits are asked for
-CITING_PAGES = 10
-ABOUT_NAME, ABOUT_PASSAGE, ABOUT_PROXIMITY, ABOUT_COVERAGE = 0.25, 0.7, 0.3, 0.95  # see `Reach`
+ABOUT_NAME, ABOUT_PASSAGE, ABOUT_PROXIMITY, ABOUT_COVERAGE = 0.25, 0.7, 0.7, 0.95  # see `Reach`
 NAMED_SOURCE = 3.0  # times the score of its pages
 
 # The same for meaning.

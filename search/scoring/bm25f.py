@@ -11,7 +11,7 @@ from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.query.terms import Role, Term
 from search.scoring.model import Model, Scoring
-from search.weights import CONSENSUS_HALF, COVERAGE_FADE, MISSING_WORD, PRESENCE_HALF, TEXT_CEILING, Weights
+from search.weights import CONSENSUS_HALF, COVERAGE_FADE, MISSING_WORD, TEXT_CEILING, Weights
 
 _TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
 
@@ -53,7 +53,7 @@ class BM25F(Model):
 
     def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
         """tf    = text_tf × ceiling / (text_tf + ceiling) + anchor_tf
-        score = share × (tf / (tf + k1) + presence × tf / (tf + PRESENCE_HALF))
+        score = share × tf / (tf + k1)
 
         In place, since these arrays are the largest of a search.
         """
@@ -61,11 +61,9 @@ class BM25F(Model):
         tf: Array = text_tf * TEXT_CEILING
         tf /= text_tf + TEXT_CEILING
         tf += anchor_tf
-        scores: Array = 1 / (tf + weights.k1)
-        scores += weights.presence / (tf + PRESENCE_HALF)
-        scores *= tf
-        scores *= scoring.shares.astype(np.float32)[:, None]
-        return scores
+        tf /= tf + weights.k1
+        tf *= scoring.shares.astype(np.float32)[:, None]
+        return tf
 
     def coverage(self, text_tf: Array, anchor_tf: Array, scoring: Scoring) -> Array:
         """Whoever types a name wants all its words. A question has many that its answer lacks."""
@@ -77,7 +75,7 @@ class BM25F(Model):
         return np.asarray(np.square(1 - missing))
 
     def link_weight(self, scoring: Scoring) -> float:
-        return scoring.weights.link * (1 - scoring.question)
+        return scoring.weights.link
 
     def consensus(self, anchor_tf: Array, scoring: Scoring) -> tuple[Array, Array]:
         """By the least attested word. It starts slowly, so that a farm's one weak vote earns little."""

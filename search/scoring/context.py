@@ -9,7 +9,7 @@ from indexer.format.fields import Field
 from indexer.read.index import Index
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, saturated, tally
-from search.weights import HALF
+from search.weights import CREDIT_HALF, HALF
 
 _DESCRIBES = np.array([field in (Field.HEADING, Field.BODY, Field.LISTING) for field in Field])
 
@@ -22,10 +22,16 @@ class ScoredLinks(NamedTuple):
     score: Array  # from 0 to 1
 
 
+def link_credit(index: Index, pages: Array) -> Array:
+    """How far the links of these pages count, from 0 to 1."""
+    weight = index.ranks.anchor_weight.take(pages).astype(np.float64)
+    return weight / (weight + CREDIT_HALF)
+
+
 def scored_links(
-    index: Index, pages: Array, flags: Array, credit: Array, found: Occurrences, scoring: Scoring
+    index: Index, pages: Array, flags: Array, found: Occurrences, scoring: Scoring
 ) -> ScoredLinks:
-    """How much of the query stands around each link, times the `credit` of the page that it is on.
+    """How much of the query stands around each link, times the credit of the page that it is on.
 
     `flags` mark the `pages` among all others.
     """
@@ -44,5 +50,5 @@ def scored_links(
     near = ranges(low, sizes)
     counted = found.weight.take(near) * _DESCRIBES.take(found.field.take(near))
     tf = tally(np.arange(len(links)).repeat(sizes), len(links), found.term.take(near), counted, scoring)
-    score = saturated(tf, HALF, scoring) * credit.take(source)
+    score = saturated(tf, HALF, scoring) * link_credit(index, pages.take(source))
     return ScoredLinks(links, pages.searchsorted(contexts.target.take(links)), score)

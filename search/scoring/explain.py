@@ -35,7 +35,7 @@ def explain(index: Index, ranker: Ranker, ranked: Ranked, number: int) -> Explan
     prior = ranker.first_pass.link_scores(np.array([page]), ranked.scoring)[0]
     parts += [part(Signal.CONSENSUS, consensus), part(Signal.PRIOR, prior)]
     for each in parts:
-        each.score *= ranked.scale * coverage * (page not in ranked.unmatched)
+        each.score *= ranked.scale * coverage * (page not in ranked.retrieved.unmatched)
     if second and page in second.pages:
         parts += [
             part(signal, scores[second.pages.searchsorted(page)]) for signal, scores in second.parts.items()
@@ -50,7 +50,7 @@ def _term_parts(
 ) -> tuple[list[Part], float, float]:
     """What each term gives in the first pass; the consensus of them all; and their coverage."""
     scoring, model = ranked.scoring, ranked.scoring.model
-    postings = ranked.postings.where((ranked.postings.page == page).nonzero()[0])
+    postings = ranked.retrieved.postings.where((ranked.retrieved.postings.page == page).nonzero()[0])
     if not len(postings.page):
         return [], 0.0, 1.0
     table = ranker.first_pass.frequencies(postings, scoring)

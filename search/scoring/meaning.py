@@ -13,7 +13,7 @@ from crawler.base.arrays import Array, best, find, holders, ranges
 from indexer.format.vectors import Vectors
 from indexer.read.index import Index
 from search.query.sense import Sense
-from search.scoring.citations import link_credit
+from search.scoring.context import link_credit
 from search.scoring.model import Scoring
 from search.scoring.signals import Signal
 from search.weights import (

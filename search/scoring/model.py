@@ -17,11 +17,16 @@ class Scoring(NamedTuple):
     model: "Model"
     terms: list[Term]
     shares: Array  # each term's part in the query
-    typed_shares: Array  # the same among the terms that were typed, with 0 for those that are implied
     question: float  # from 0 for a name towards 1 for a long question
     weights: Weights
     anchors: bool
     pagerank: bool
+
+    @property
+    def typed_shares(self) -> Array:
+        """The shares among the terms that were typed, with 0 for those that are implied."""
+        typed = self.shares * [term.is_typed for term in self.terms]
+        return np.asarray(typed / (typed.sum() or 1))
 
     @property
     def heeds_reach(self) -> bool:

@@ -10,7 +10,9 @@ from search.scoring.occurrences import Occurrences, highest
 from search.weights import HALF, NAME_SHARE_POWER, QUERY_SHARE_POWER
 
 _IS_NAME = np.array([field < FIRST_PROSE_FIELD and field != Field.URL for field in Field])
-_KINDS = np.array([0 if field == Field.TITLE else 2 if field == Field.ANCHOR else 1 for field in Field])
+_TITLE, _HEADING, _LINK = range(3)
+_KINDS = np.array([{Field.TITLE: _TITLE, Field.ANCHOR: _LINK}.get(field, _HEADING) for field in Field])
+_IS_FRAGMENT = np.array([field == Field.FRAGMENT for field in Field])
 _VOTED = VOTES / (VOTES + HALF)
 
 
@@ -23,7 +25,7 @@ def name_likeness(units: Units, found: Occurrences, scoring: Scoring) -> tuple[A
     """
     named = _IS_NAME.take(found.field).nonzero()[0]
     field, unit, shares = found.field.take(named), found.unit.take(named), scoring.typed_shares
-    name = 2 * unit + (field == Field.FRAGMENT)  # as in `Units.name_lengths`
+    name = 2 * unit + _IS_FRAGMENT.take(field)  # as in `Units.name_lengths`
     first = changes(name)
     number, firsts = first.cumsum() - 1, first.nonzero()[0]
     forms = np.zeros((len(firsts), len(shares)))
@@ -33,9 +35,8 @@ def name_likeness(units: Units, found: Occurrences, scoring: Scoring) -> tuple[A
     of_name = matched / np.maximum(units.name_lengths.take(name.take(firsts)), matched)
     likeness = of_query * of_name**NAME_SHARE_POWER
 
-    is_anchor = field.take(firsts) == Field.ANCHOR
-    likeness *= np.where(is_anchor, _VOTED.take(units.votes.take(unit.take(firsts))), 1)
     count, kind = len(found.sections), _KINDS.take(field.take(firsts))
+    likeness *= np.where(kind == _LINK, _VOTED.take(units.votes.take(unit.take(firsts))), 1)
     title, heading, link = highest(
         found.section.take(named.take(firsts)) + count * kind, 3 * count, likeness
     ).reshape(3, -1)

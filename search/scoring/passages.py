@@ -7,7 +7,15 @@ from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from search.query.terms import Role
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, highest, saturated, tally
-from search.weights import HALF, OPENING_WORDS, PASSAGE_WORDS, PROXIMITY_WORDS, SECTION_HALF, SECTION_WORDS
+from search.weights import (
+    HALF,
+    OPENING_WORDS,
+    PASSAGE_WORDS,
+    PROXIMITY_HALF,
+    PROXIMITY_WORDS,
+    SECTION_HALF,
+    SECTION_WORDS,
+)
 
 # By distance. Two parts of one name stand at 0.
 _CLOSENESS = np.array([1 / max(distance, 1) ** 2 for distance in range(PROXIMITY_WORDS + 1)])
@@ -60,4 +68,5 @@ def proximity_scores(found: Occurrences, scoring: Scoring) -> Array:
     credit = _CLOSENESS.take(distance.take(near))
     section = section.take(near)
     tf = tally(section, count, term.take(near), credit, scoring)
-    return saturated(tf + tally(section, count, term.take(near + 1), credit, scoring), HALF, scoring)
+    tf += tally(section, count, term.take(near + 1), credit, scoring)
+    return saturated(tf, PROXIMITY_HALF, scoring)

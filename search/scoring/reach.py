@@ -56,7 +56,7 @@ class Reach:
         sections, question = second.sections, scoring.question
         is_about: Array = np.maximum(sections.name, sections.link_name) >= ABOUT_NAME
         if self._reaches_most:
-            needed = ABOUT_PROXIMITY * (1 - question) ** 4 * scoring.weights.proximity if question else 0
+            needed = ABOUT_PROXIMITY * (1 - question) ** 3 * scoring.weights.proximity if question else 0
             is_close = sections.parts[Signal.PROXIMITY] >= needed
             is_about |= is_close & (sections.passage >= ABOUT_PASSAGE - question**0.5 / 2)
         return is_about & (second.coverage >= ABOUT_COVERAGE)

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from crawler.base.arrays import Array
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
-from search.scoring.citations import citations, link_credit
 from search.scoring.context import ScoredLinks, scored_links
+from search.scoring.first_pass import Matches
 from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
 from search.scoring.occurrences import find_occurrences, highest
@@ -27,29 +29,26 @@ class SecondPass(NamedTuple):
 def second_pass(
     index: Index,
     reader: PostingReader,
-    pages: Array,
-    scores: Array,
-    coverage: Array,
+    matches: Matches,
     postings: Postings,
     scoring: Scoring,
     meaning: Meaning | None,
 ) -> SecondPass:
-    """`pages` are in order, and have these `scores` and this `coverage` from the first pass."""
+    pages, scores, coverage = matches
     weights, units = scoring.weights, index.units
     found = find_occurrences(index, reader, pages, postings, scoring)
     sections = best_sections(units, pages, found, scoring)
-    opening = opening_scores(found, index.positions.page_starts.take(pages), scoring)
-    parts = {**sections.parts, Signal.OPENING: opening * (weights.opening * scoring.question)}
-    links, credit = None, link_credit(index, pages)
-    unnamed = 1 - sections.link_name  # links that name the page have been counted, and say little more
+    parts, links = dict(sections.parts), None
+    if scoring.question:
+        opening = opening_scores(found, index.positions.page_starts.take(pages), scoring)
+        parts[Signal.OPENING] = opening * (weights.opening * scoring.question)
     if scoring.anchors:
-        links = scored_links(index, pages, reader.flags(pages), credit, found, scoring)
-        parts[Signal.CONTEXT] = highest(links.target, len(pages), links.score) * unnamed * weights.context
-    parts = {signal: part * coverage for signal, part in parts.items()}
-    scores = scores + sum(parts.values())
-    if scoring.pagerank:
-        parts[Signal.CITED] = citations(index, pages, scores, credit) * unnamed * coverage * weights.cited
-        scores += parts[Signal.CITED]
+        links = scored_links(index, pages, reader.flags(pages), found, scoring)
+        # Links that name the page have been counted, and say little more.
+        context = highest(links.target, len(pages), links.score) * (1 - sections.link_name)
+        parts[Signal.CONTEXT] = context * (weights.context * (1 + scoring.question))
+    covered = np.array(list(parts.values())) * coverage
+    parts, scores = dict(zip(parts, covered, strict=True)), scores + np.add.reduce(covered)
     if meaning:
         meant = meaning.parts(pages, scores, scoring)
         parts, scores = parts | meant, scores + sum(meant.values())

@@ -17,7 +17,6 @@ class Signal(Enum):
     PROXIMITY = "proximity", "text", "The query's words stand close together."
     OPENING = "opening", "text", "The page opens with the query's words."
     CONTEXT = "link context", "anchors", "The words around a link to it are those of the query."
-    CITED = "cited by other hits", "pagerank", "The other best pages for this query link to it."
     MEANING = "meaning", "semantic", "Its best passage means what the query does, in whatever words."
     MEANING_OPENING = (
         "meaning of opening",

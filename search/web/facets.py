@@ -94,7 +94,7 @@ class _Matches:
         self._ranked = engine.ranker.rank(clauses, ranking, size, fold=False, by_date=True)
         self._by_words = np.full(size, not clauses)
         self._by_words[self._ranked.pages] = True
-        self._by_words[self._ranked.unmatched] = False
+        self._by_words[self._ranked.retrieved.unmatched] = False
         self._allowed = engine.ranker.matcher.allowed(clauses, anchors=True) if self._ranked.meaning else None
 
     def among(self, allowed: Array) -> int:
@@ -105,7 +105,9 @@ class _Matches:
             flags[allowed] = True if self._allowed is None else self._allowed[allowed]
             pages = np.union1d(pages, self._ranker.nearest(ranked.meaning, flags, ranked.scoring))
         if self._fold and self._ranker.folding.concerns(pages):
-            pages, _ = self._ranker.folding.fold(pages, np.ones(len(pages)), ranked.postings, ranked.scoring)
+            pages, _ = self._ranker.folding.fold(
+                pages, np.ones(len(pages)), ranked.retrieved.postings, ranked.scoring
+            )
         return len(pages)
 
 

@@ -233,19 +233,21 @@ class Reference:
             term: math.log((len(self.site) + 1) / (self.df(term, anchors) + 0.5)) ** power for term in query
         }
         self.shares = {term: value / sum(idf.values()) for term, value in idf.items()}
-        kept = {name: (1 - 0.9 * (1 - q) ** 8 * self.missing(name)) ** 2 for name in self.site}
+        kept = {name: (1 - 0.9 * (1 - q) ** 16 * self.missing(name)) ** 2 for name in self.site}
         first = {
-            name: kept[name] * (text + pagerank * w.link * (1 - q) * self.link_prior(name))
+            name: kept[name] * (text + pagerank * w.link * self.link_prior(name))
             for name in self.site
             if (text := self.first_pass(name))
         }
-        scores = {name: score / max(first.values()) for name, score in first.items()}
+        scores = first
 
         def leaders(names, count):
             return sorted(names, key=lambda name: (-scores[name], name))[:count]
 
         reached = [name for name in scores if self.prior[name]]
         head = set(leaders(scores, 40) + leaders(reached, 40) * pagerank)
+        top = max(first[name] / kept[name] for name in head)
+        scores = {name: score / top for name, score in first.items()}
         self.best_passage = best_passage = max(
             self.passage(name, each.id) for name in head for each in self.site[name].sections
         )
@@ -256,17 +258,11 @@ class Reference:
             section = max(self.section(name, each.id, best_passage) for each in self.site[name].sections)
             context = max(self.context(source, name) * self.credit(source) for source in head)
             scores[name] += kept[name] * (
-                section + w.opening * q * self.opening(name) + anchors * w.context * context * unnamed[name]
+                section
+                + w.opening * q * self.opening(name)
+                + anchors * w.context * (1 + q) * context * unnamed[name]
             )
         if pagerank:
-            citing = {name: scores[name] for name in leaders(head.intersection(reached), 10)}
-            for name in head:
-                linking = {source for sources in self.site[name].anchors.values() for source in sources}
-                received = sum(
-                    (citing[source] / max(citing.values())) ** 3 * self.credit(source)
-                    for source in linking.intersection(citing)
-                )
-                scores[name] += kept[name] * unnamed[name] * w.cited * received / (received + 1)
             self.hold_back(scores, head, reached, kept)
         return scores
 
@@ -280,7 +276,7 @@ class Reference:
             best = max(ids, key=lambda id: self.section(name, id, self.best_passage))
             close = self.proximity([token for token in self.tokens[name] if token.section == best])
             answers = max(self.passage(name, id) for id in ids) >= 0.7 - self.q**0.5 / 2
-            is_close = not self.q or close >= 0.3 * (1 - self.q) ** 4
+            is_close = not self.q or close >= 0.7 * (1 - self.q) ** 3
             return named or (is_mostly_reached and answers and is_close)
 
         ceiling = min(
@@ -291,7 +287,7 @@ class Reference:
             scores[name] *= 0.99 * ceiling / top
 
     def credit(self, name):
-        return self.anchor_weight[name] / (self.anchor_weight[name] + 0.02)
+        return self.anchor_weight[name] / (self.anchor_weight[name] + 0.005)
 
     def first_pass(self, name):
         w, score, called = self.w, 0, {}
@@ -313,7 +309,7 @@ class Reference:
             votes = [self.form(word, term) * votes for word, votes in self.votes_by_word(name).items()]
             called[term] = self.anchors * max(votes, default=0)
             tf = own * 60 / (own + 60) + w.anchor * called[term]
-            score += share * (tf / (tf + w.k1) + w.presence * tf / (tf + 0.1))
+            score += share * tf / (tf + w.k1)
         agreed = (min(called.values()) / 5.5) ** 4
         return score + w.consensus * agreed / (agreed + 1)
 
@@ -403,7 +399,7 @@ class Reference:
             distance = there - here + (second < first)
             if first != second and distance <= 6:
                 near += [(terms[first], 1 / distance**2), (terms[second], 1 / distance**2)]
-        return self.saturated(near)
+        return self.saturated(near, 0.1)
 
     def context(self, source, target):
         tokens, scores = self.tokens[source], [0]

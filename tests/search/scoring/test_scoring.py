@@ -8,7 +8,7 @@ from helpers import ids, link, page
 from reference import STEMS, Reference, files_of, random_site
 
 import search
-from indexer.write import merge, writer
+from indexer.write import bounds, merge, runs
 from search.scoring import bm25f, skipping
 from search.scoring.models import MODELS
 from search.weights import checked_weights
@@ -51,7 +51,7 @@ def test_no_anchors_equals_an_index_built_without_anchor_text(crawl, model):
 def test_an_index_is_the_same_however_it_is_cut_into_runs(crawl, monkeypatch):
     files = files_of(random_site(random.Random(6), 50))
     whole = crawl(files).index.pages.file
-    monkeypatch.setattr(writer, "_RUN_CHARACTERS", (100, 900))
+    monkeypatch.setattr(runs, "_RUN_CHARACTERS", (100, 900))
     monkeypatch.setattr(merge, "_POSTINGS_AT_ONCE", (10, 100))
     cut = crawl(files).index.pages.file
     for name in set(whole.names) - {"shards"}:
@@ -70,7 +70,7 @@ def test_skipping_postings_never_changes_the_hits(crawl, monkeypatch, seed):
         target = f"{int(500 * chance.random() ** 3)}.html"
         return f"<p>{text(chance.randint(5, 60))} {link(target, text(2))}</p><h2>{text(2)}</h2>{text(9)}"
 
-    monkeypatch.setattr(merge, "BOUNDED_FROM", 20)
+    monkeypatch.setattr(bounds, "BOUNDED_FROM", 20)
     engine = crawl({f"{number}.html": page(text(3), body()) for number in range(500)})
     cases = [(text(chance.randint(1, 4)), chance.random() < 0.7, chance.random() < 0.7) for _ in range(200)]
     expected = [engine.search(query, 10, *switches) for query, *switches in cases]

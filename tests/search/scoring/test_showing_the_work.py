@@ -31,7 +31,7 @@ def test_the_parts_add_up_to_the_score(crawl, model):
             assert sum(part.score for part in hit.explanation.parts) == pytest.approx(hit.score, rel=1e-5)
             assert all(part.meaning for part in hit.explanation.parts)
             seen |= {part.name.partition(":")[0] for part in hit.explanation.parts}
-    assert model != "bm25f" or seen >= {"text", "anchors", Signal.CITED.label, Signal.CONTEXT.label}
+    assert model != "bm25f" or seen >= {"text", "anchors", Signal.PRIOR.label, Signal.CONTEXT.label}
 
 
 def test_the_words_around_a_link_describe_its_target(crawl):

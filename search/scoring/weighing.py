@@ -1,0 +1,46 @@
+"""Weighs a query's terms under a model."""
+
+import numpy as np
+
+from crawler.base.arrays import Array
+from indexer.read.index import Index
+from indexer.read.lexicon import Lexicon
+from indexer.read.postings import PostingReader
+from search.query.matching import Matcher
+from search.query.parser import Clause
+from search.query.terms import Term, query_terms, questionness
+from search.scoring.model import Model, Scoring
+from search.scoring.models import MODELS, Ranking
+from search.scoring.preference import demoted
+
+
+class Weigher:
+    def __init__(self, index: Index, lexicon: Lexicon, reader: PostingReader, matcher: Matcher) -> None:
+        self._index, self._lexicon, self._reader, self._matcher = index, lexicon, reader, matcher
+        self._models = {name: model(index) for name, model in MODELS.items()}
+
+    def scoring(self, clauses: list[Clause], ranking: Ranking, naming: list[str], idle: list[str]) -> Scoring:
+        """Words that are `naming` a source, or are `idle`, say where to look rather than what for."""
+        model, weights, anchors = self._models[ranking.model], ranking.weights, ranking.anchors
+        terms = model.terms(query_terms(self._lexicon, clauses, weights, anchors))
+        terms = [term if term.pages else self._counted(term, model, anchors) for term in terms]
+        if (scope := self._scope(clauses)) is not None:
+            terms = [self._counted(term, model, anchors, scope) for term in terms]
+        terms = demoted([term for term in terms if term.pages], naming + idle, weights.stop_word)
+        question = questionness([clause for clause in clauses if clause.text not in naming], weights)
+        shares = model.shares(terms, weights, question) if terms else np.zeros(0)
+        return Scoring(model, terms, shares, question, weights, anchors, ranking.pagerank)
+
+    def _scope(self, clauses: list[Clause]) -> Array | None:
+        """The pages of the sources that `in:` names. A word is as rare as in an index of those."""
+        scope = self._matcher.allowed([clause for clause in clauses if clause.operator == "in"], True)
+        return scope if scope is not None and scope.any() else None
+
+    def _counted(self, term: Term, model: Model, anchors: bool, scope: Array | None = None) -> Term:
+        postings = self._reader.fetch(self._reader.spans([term.forms]))
+        pages = postings.page[model.counted_fields(anchors).take(self._index.slots.field(postings.slot))]
+        flags = self._reader.flags(pages)
+        if scope is None:
+            return term._replace(pages=int(np.count_nonzero(flags)))
+        share = np.count_nonzero(flags & scope) / np.count_nonzero(scope)
+        return term._replace(pages=round(share * self._index.size))
