@@ -1,11 +1,14 @@
 """Fits the ranking's weights to judged sites, scores each site while it is left out, and ablates each signal.
 
-    python -m benchmarks.fit [FOLDER]
+    python -m benchmarks.fit [FOLDER] [--semantic]
 
 The ranker is a black box here. Each round nudges every weight, notes how each candidate's score moves, and
 solves for the best weights of that linear picture under a listwise softmax loss: Gauss-Newton, on the
 logarithms of the weights. A site's own weights are one more such step, from the last picture, on the other
 sites' queries alone. Every figure that is printed comes from real searches.
+
+With --semantic, the weights of meaning are then fitted on top of those, which a plain index shares. A site
+is left out of both fits.
 """
 
 import argparse
@@ -31,6 +34,7 @@ START = {
     "context": 0.8,
 }  # fmt: skip
 SIGNALS = [name for name in START if name not in ("k1", "rarity_power", "question_words")]
+MEANING_START = {"meaning": 6, "meaning_opening": 1.5, "meaning_context": 1.5}
 
 _GROUP_WEIGHTS = {"names": 1.0, "topic": 0.6, "typo": 0.1, "questions": 2.0}
 _ROUNDS = 3
@@ -54,7 +58,9 @@ class Picture:
 
 
 class Fit:
-    def __init__(self, sites: list[JudgedSite], start: dict[str, float]) -> None:
+    def __init__(self, sites: list[JudgedSite], start: dict[str, float], words: "Fit | None" = None) -> None:
+        """Given the fit of the `words`, this is one of meaning."""
+        self._words = words
         self._sites, self._names, self._start = sites, list(start), np.array(list(start.values()))
         self._shift = np.zeros(len(start) + 1)  # ln(weight / start), and last that of the sharpness
         for number in range(_ROUNDS + 1):
@@ -68,24 +74,30 @@ class Fit:
         """Each site's scores under weights that are fitted to the others, with some held at 0."""
         scores: Scores = {}
         for number, site in enumerate(self._sites):
-            weights = self._weights(self._solve(number, without))._replace(**dict.fromkeys(without, 0.0))
-            scores |= site.own_scores(weights=weights, **options)
+            weights = self._weights_without(number, without)._replace(**dict.fromkeys(without, 0.0))
+            scores |= site.own_scores(weights=weights, semantic=bool(self._words), **options)
         return scores
 
-    def _weights(self, shift: Array) -> Weights:
+    def _weights_without(self, site: int, without: Collection[str] = ()) -> Weights:
+        return self._weights(self._solve(site, without), self._words and self._words._weights_without(site))
+
+    def _weights(self, shift: Array, others: Weights | None = None) -> Weights:
         values = (self._start * np.exp(shift[:-1])).tolist()
-        return DEFAULT_WEIGHTS._replace(**dict(zip(self._names, values, strict=True)))
+        others = others or (self._words.weights if self._words else DEFAULT_WEIGHTS)
+        return others._replace(**dict(zip(self._names, values, strict=True)))
 
     def _look(self) -> Picture:
         nudges = np.vstack([np.zeros(len(self._shift)), _NUDGE * np.eye(len(self._shift))[:-1]])
         variants = [self._weights(self._shift + nudge) for nudge in nudges]
         sizes = Counter(_group(name) for site in self._sites for name in site.sets)
-        rows = []
+        rows, semantic = [], bool(self._words)
         for number, site in enumerate(self._sites):
             for name, queries in site.sets.items():
                 importance = _GROUP_WEIGHTS[_group(name)] / sizes[_group(name)] / len(queries)
-                parsed = [site.engine.understand(query.text)[0].clauses for query in queries]
-                candidates = [_candidates(site, parsed, each) for each in variants]
+                parsed = [
+                    site.engine.understand(query.text, semantic=semantic)[0].clauses for query in queries
+                ]
+                candidates = [_candidates(site, parsed, each, semantic) for each in variants]
                 for query, here, *nudged in zip(queries, *candidates, strict=True):
                     if not query.relevant.isdisjoint(here):
                         moved = [
@@ -124,10 +136,10 @@ def _group(name: str) -> str:
 
 
 def _candidates(
-    site: JudgedSite, queries: list[list[Clause]], weights: Weights
+    site: JudgedSite, queries: list[list[Clause]], weights: Weights, semantic: bool
 ) -> Iterator[dict[int, float]]:
     """For each query, the pages that get a second pass, with their scores."""
-    ranking = ranking_for(DEFAULT_MODEL, weights, anchors=True, pagerank=True)
+    ranking = ranking_for(DEFAULT_MODEL, weights, anchors=True, pagerank=True, semantic=semantic)
     for clauses in queries:
         second = site.engine.ranker.rank(clauses, ranking, 0).second_pass
         yield dict(zip(second.pages.tolist(), second.scores.tolist(), strict=True)) if second else {}
@@ -144,16 +156,37 @@ def _loss(scores: Array, picture: Picture, importance: Array) -> tuple[float, Ar
     return float((importance - tempered).sum() / _TEMPER), gradient
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", nargs="?", type=Path, help="of judged sites (default: fetch some)")
-    sites = judged_sites(parser.parse_args().folder)
+def _fit_words(sites: list[JudgedSite]) -> None:
     fit = Fit(sites, START)
     print("Fitted to all sites:", ", ".join(f"{name}={getattr(fit.weights, name):.3g}" for name in START))
     rows = {"left out": fit.left_out(), "text only": fit.left_out(anchors=False, pagerank=False)}
     print(f"\n{sets_table(sites, rows)}\n")
     rows |= {f"without {signal}": fit.left_out([signal]) for signal in SIGNALS}
     print(means_table(rows, "each site left out"))
+
+
+def _fit_meaning(sites: list[JudgedSite]) -> None:
+    from benchmarks.hybrid import hybrid_scores
+
+    words = Fit(sites, START)
+    fit = Fit(sites, MEANING_START, words)
+    print(
+        "Fitted to all sites:",
+        ", ".join(f"{name}={getattr(fit.weights, name):.3g}" for name in MEANING_START),
+    )
+    rows = {"left out": fit.left_out(), "--no-semantic": words.left_out()}
+    print(f"\n{sets_table(sites, rows)}\n")
+    rows |= {f"without {signal}": fit.left_out([signal]) for signal in MEANING_START}
+    print(means_table(rows | hybrid_scores(sites), "each site left out"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path, help="of judged sites (default: fetch some)")
+    parser.add_argument("--semantic", action="store_true", help="fit the weights of meaning")
+    options = parser.parse_args()
+    sites = judged_sites(options.folder, semantic=options.semantic or None)
+    (_fit_meaning if options.semantic else _fit_words)(sites)
 
 
 if __name__ == "__main__":

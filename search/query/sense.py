@@ -95,7 +95,7 @@ class Interpreter:
         """Whether a page that the model reads has it."""
         lexicon = self._lexicon
         if word.is_prefix or word.unspaced:
-            return True
+            return word.unspaced or bool(lexicon.starting_with(word.folded))
         if self._is_read is None:
             return lexicon.knows(word.spelling)
         postings = self._reader.fetch(self._reader.spans([lexicon.inflections(word.spelling)[0]]))
@@ -115,6 +115,5 @@ class Interpreter:
 
 
 def _has_met(model: "SentenceModel", word: Word) -> bool:
-    return word.text.isalpha() and model.pieces(word.text) <= max(
-        len(word.text.encode()) // _BYTES_IN_A_PIECE, 1
-    )
+    most = max(len(word.text.encode()) // _BYTES_IN_A_PIECE, 1)
+    return word.text.isalpha() and model.pieces(word.text) <= most

@@ -74,22 +74,25 @@ class Meaning:
         stand_in = self._stand_in.take(pages)  # an old edition comes only if the current one is ruled out
         return pages.compress((stand_in == pages) | (near.take(stand_in) == _UNREAD))
 
-    def parts(self, pages: Array, scores: Array, scoring: Scoring) -> dict[Signal, Array]:
-        """For these pages, which are in order and have these `scores` by words."""
+    def parts(self, pages: Array, scores: Array, link_name: Array, scoring: Scoring) -> dict[Signal, Array]:
+        """For these pages, which are in order, and have these `scores` and this `link_name` by words."""
         is_read = self.nearness.take(pages) > _UNREAD
         if not is_read.any():
             return {}
         weights, read = scoring.weights, self._stand_in.take(pages.compress(is_read))
         opening = self._rescaled(self._cosines.take(self._bounds.take(read)))
-        parts = np.zeros((3, len(pages)))
+        parts = np.zeros((4, len(pages)))
         parts[0, is_read] = weights.meaning * np.maximum(self.nearness.take(read) - FAINT, 0)
         parts[1, is_read] = weights.meaning_opening * np.maximum(opening, 0)
         if scoring.anchors:
             parts[2] = weights.meaning_context * self._vouched(pages) * is_read
+            # Or a page that repeats a name would beat the wordless one that everyone calls by it.
+            own = parts[0] + parts[1]
+            parts[3] = link_name * (own.max() - own) * is_read
         # Words say less about a question than about a name, and least if the site lacks some of them.
         parts *= FOR_A_NAME + (1 - FOR_A_NAME) * scoring.question
         parts /= max(self.sense.worded, LEAST_WORDED) ** 2
-        signals = Signal.MEANING, Signal.MEANING_OPENING, Signal.MEANING_CONTEXT
+        signals = Signal.MEANING, Signal.MEANING_OPENING, Signal.MEANING_CONTEXT, Signal.MEANING_NAME
         keeping = _keeping_places(scores, scores + parts.sum(axis=0), is_read)
         return {**dict(zip(signals, parts, strict=True)), Signal.UNREAD: keeping}
 

@@ -50,6 +50,6 @@ def second_pass(
     covered = np.array(list(parts.values())) * coverage
     parts, scores = dict(zip(parts, covered, strict=True)), scores + np.add.reduce(covered)
     if meaning:
-        meant = meaning.parts(pages, scores, scoring)
+        meant = meaning.parts(pages, scores, sections.link_name, scoring)
         parts, scores = parts | meant, scores + sum(meant.values())
     return SecondPass(pages, parts, scores, coverage, sections, links)

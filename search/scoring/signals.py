@@ -24,6 +24,7 @@ class Signal(Enum):
         "The passage that it opens with is near the query in meaning.",
     )
     MEANING_CONTEXT = "meaning around links", "semantic", "Passages that mean what the query does link to it."
+    MEANING_NAME = "meaning by link name", "semantic", "Links name it as the query, so it counts as nearer."
     UNREAD = "place kept", "semantic", "The model does not read this page, so it keeps its place by words."
     SOURCE = "named source", "text", "A word of the query names the source that the page is from."
     RECENT = "recency", "text", "Newer pages gain a little, or much if the query asks for the latest."

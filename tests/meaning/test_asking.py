@@ -6,8 +6,8 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import CORPUS, environment, ids, inlink, inlink_json, page, refusal
-from spam_sites import prose
+from helpers import CORPUS, environment, ids, inlink, inlink_json, link, page, refusal
+from spam_sites import PHRASE, classic_story, farmed_site, prose
 from web_server import serving
 
 import search
@@ -119,6 +119,21 @@ def test_an_english_model_leaves_other_languages_alone(crawl):
         assert engine.search(query).hits == engine.search(query, semantic=False).hits
     for query in "marigold", "marigold boat":
         assert ids(engine, query).index("b.html") == ids(engine, query, semantic=False).index("b.html")
+
+
+def test_spam_loses_by_meaning_too(crawl):
+    assert ids(crawl(classic_story(40, stuffed_title=True), semantic=True), "Acme")[0] == "home.html"
+    farmed = crawl(farmed_site(30, brazen=True), semantic=True)
+    assert ids(farmed, PHRASE)[0] == ids(farmed, PHRASE, semantic=False)[0] == "honest.html"
+
+
+def test_a_crowd_of_orphans_does_not_bury_the_page_that_trust_reaches(crawl):
+    files = {f"{n}.html": page(f"Diary {n}", f"<p>{prose(n)}</p>") for n in range(30)}
+    files["smith.html"] = page("Smith", "<p>We mend boilers and radiators, and get your home warm again.</p>")
+    files["index.html"] = page("Town", "".join(f"<p>{link(name, name[:-5])}</p>" for name in files))
+    lure = "<p>We mend boilers and radiators, and get your house warm again. Offer {}.</p>"
+    files |= {f"x/{n}.html": page("Boilers", lure.format(n)) for n in range(25)}
+    assert ids(crawl(files, semantic=True), "central heating repair")[0] == "smith.html"
 
 
 def test_the_command_and_the_prompt(meant_index, demo_index):
