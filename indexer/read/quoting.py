@@ -2,6 +2,7 @@
 
 import re
 
+from crawler.store.layout import SECTION, one_line
 from indexer.analysis.tokens import Tokens
 from indexer.format.documents import MARK_EVERY
 from indexer.read.index import Index
@@ -21,7 +22,9 @@ def quote(index: Index, page: int, start: int, stop: int) -> str:
     left, right = int(tokens.starts.take(first, mode="clip")), int(tokens.ends.take(last, mode="clip"))
     before = [end.end() for end in _SENTENCE_END.finditer(text, max(left - _REACH, 0), left)]
     after = _SENTENCE_END.search(text, right - 1, right + _REACH)
-    words = re.sub(
-        r"[\x00-\x1f]", " ", text[before[-1] if before else left : after.end() if after else right]
-    ).split()
-    return " ".join(["…"] * (not before) + words + ["…"] * (not after))
+    left, right = before[-1] if before else left, after.end() if after else right
+    lines = text[left:right].split("\n")[
+        text.endswith(SECTION, 0, left) :
+    ]  # a section's address is not shown
+    words = " · ".join(filter(None, map(one_line, lines)))
+    return "… " * (not before) + words + " …" * (not after)

@@ -132,3 +132,10 @@ def test_all_the_words_close_together_beat_one_in_the_title(crawl, admirers):
     )
     files["vans.html"] = page("Vans", "<p>Hire one.</p>")
     assert ids(crawl(files), "hire kiln")[0] == "notes.html"
+
+
+def test_a_quoted_context_has_its_heading_but_not_its_id(crawl):
+    advice = f"<p>Look up.</p><h2 id=mooring>Drifting</h2><p>Read {link('b.html', 'this')} for a boat.</p>"
+    engine = crawl(HARBOUR | {"advice.html": page("Advice", advice)})
+    [hit] = [hit for hit in engine.search("drifting boat", explain=True).hits if hit.id == "b.html"]
+    assert [each.sentence for each in hit.explanation.contexts] == ["Drifting · Read this for a boat."]
