@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,19 +28,38 @@ class _Detected(NamedTuple):
     is_short: bool
 
 
-def page_languages(site: Site, told: Sequence[str | None], workers: Workers) -> list[str]:
-    """A code for each page. `told` has each source's language for the pages that declare none, if any."""
-    catalog, records = site.catalog, site.records
-    declared = zip(catalog.strings("language", records), catalog.source[records].tolist(), strict=True)
-    languages = [tag or told[source] or "" for tag, source in declared]
-    detected = _detected(site, [page for page, language in enumerate(languages) if not language], workers)
-    if not detected:
-        return languages
+class LanguageDetector:
+    """Making one starts the workers. `told` has each source's language for the pages that declare none."""
+
+    def __init__(self, site: Site, told: Sequence[str | None], workers: Workers) -> None:
+        catalog, records, self._ids = site.catalog, site.records, site.ids
+        declared = zip(catalog.strings("language", records), catalog.source[records].tolist(), strict=True)
+        self._known = [tag or told[source] or "" for tag, source in declared]
+        is_unknown, tasks = np.array([not language for language in self._known]), []
+        self._pages: list[int] = []  # in the order of the tasks
+        for shard, pages, rows in site.by_shard():
+            if (wanted := is_unknown[pages]).any():
+                tasks.append((shard.path, rows[wanted].tolist()))
+                self._pages += pages[wanted].tolist()
+        self._results = workers.map("telling languages", _detect_rows, tasks)
+
+    def languages(self) -> list[str]:
+        """A code for each page."""
+        if not self._pages:
+            return self._known
+        detected = dict(zip(self._pages, chain.from_iterable(self._results), strict=True))
+        return _settled(self._ids, list(self._known), detected)
+
+
+def _settled(ids: list[str], languages: list[str], detected: dict[int, _Detected]) -> list[str]:
+    """Fill in the detected languages. Where one is in doubt, the pages around it decide."""
     for page, found in detected.items():
         languages[page] = found.main
-    around = _languages_by_folder(site.ids, languages)
+    around = _languages_by_folder(ids, languages)
     for page, found in detected.items():
-        folders = [around[folder] for folder in _folders(site.ids[page]) if folder in around]
+        if found.main and not found.minor and not found.is_short:
+            continue
+        folders = [around[folder] for folder in _folders(ids[page]) if folder in around]
         if found.minor and found.minor in folders[0]:  # a translation that is under way
             languages[page] = found.minor
         elif not folders:
@@ -65,18 +85,6 @@ def _folders(path: str) -> Iterator[str]:
         path = path.rpartition("/")[0]
         yield path
     yield ""
-
-
-def _detected(site: Site, pages: list[int], workers: Workers) -> dict[int, _Detected]:
-    page_of = np.full(len(site.catalog), -1)
-    page_of[site.records[pages]] = pages
-    tasks, order = [], []
-    for shard, records, rows in site.catalog.by_shard():
-        if (wanted := page_of[records] >= 0).any():
-            tasks.append((shard.path, rows[wanted].tolist()))
-            order += page_of[records[wanted]].tolist()
-    batches = workers.map("telling languages", _detect_rows, tasks) if tasks else ()
-    return dict(zip(order, (found for batch in batches for found in batch), strict=True))
 
 
 def _detect_rows(task: tuple[Path, list[int]]) -> list[_Detected]:

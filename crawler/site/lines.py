@@ -111,13 +111,21 @@ class Lines:
         return np.asarray(np.add.reduceat(values, self.page_lines[:-1], dtype=np.int64))
 
 
-def read_lines(site: Site, workers: Workers) -> Lines:
-    shards = list(site.by_shard())
-    tasks = [(shard.path, rows) for shard, _, rows in shards]
-    counts, *columns = map(np.concatenate, zip(*workers.map("comparing", _read_shard, tasks), strict=True))
-    by_page = np.concatenate([pages for _, pages, _ in shards]).argsort()
-    lines = ranges(offsets(counts)[by_page], counts[by_page])
-    return Lines(offsets(counts[by_page]), *(column.take(lines) for column in columns))
+class LineReader:
+    """Making one starts the workers."""
+
+    def __init__(self, site: Site, workers: Workers) -> None:
+        shards = list(site.by_shard())
+        self._pages = np.concatenate([pages for _, pages, _ in shards])
+        self._results = workers.map(
+            "comparing", _read_shard, [(shard.path, rows) for shard, _, rows in shards]
+        )
+
+    def lines(self) -> Lines:
+        counts, *columns = map(np.concatenate, zip(*self._results, strict=True))
+        by_page = self._pages.argsort()
+        lines = ranges(offsets(counts)[by_page], counts[by_page])
+        return Lines(offsets(counts[by_page]), *(column.take(lines) for column in columns))
 
 
 def _read_shard(task: tuple[Path, Array]) -> tuple[Array, ...]:

@@ -1,6 +1,7 @@
 """What a look at all of a site's pages tells about each: its content, its title, its date and its kin."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from crawler.base.workers import Workers
 from crawler.editions import edition_of
 from crawler.site.entry import entry_pages
 from crawler.site.families import Families, Kinship
-from crawler.site.lines import Lines, Role, fingerprints, read_lines
+from crawler.site.languages import LanguageDetector
+from crawler.site.lines import LineReader, Lines, Role, fingerprints
 from crawler.site.listings import find_listings
 from crawler.site.site import Site
 from crawler.site.templates import mark_template, mark_template_links, template_groups
@@ -19,15 +21,20 @@ _MIN_STAMPED = 5  # pages
 
 
 class Survey:
-    """Making one also flags the links of the site's template as navigation."""
+    """Making one also flags the links of the site's template as navigation.
 
-    def __init__(self, site: Site, workers: Workers) -> None:
+    `told` has each source's language for the pages that declare none, if it has one.
+    """
+
+    def __init__(self, site: Site, told: Sequence[str | None], workers: Workers) -> None:
         self.site = site
+        reader = LineReader(site, workers)
+        self.detector = LanguageDetector(site, told, workers)  # which goes on until the indexer asks
         catalog, records = site.catalog, site.records
         self._editions = list(map(edition_of, site.ids))
         group = template_groups(site, self._editions)
         work = Numbering()([edition.work for edition in self._editions])
-        self.lines = read_lines(site, workers)
+        self.lines = reader.lines()
         mark_template(site, self.lines, group, work)
         mark_template_links(site, self.lines)
 

@@ -90,7 +90,7 @@ def commit_index(
         raise no_pages(site.skips() + site.catalog.skips())
     if site.identity.copies:
         site = _with_true_originals(site, sources)
-    survey = Survey(site, workers)
+    survey = Survey(site, [source.options.language for source in sources], workers)
     with ThreadPoolExecutor(1) as meanwhile:  # both are mostly in NumPy, which lets them share the cores
         anchors = meanwhile.submit(anchor_columns, site)
         graph = site_graph(site)

@@ -8,7 +8,6 @@ import numpy as np
 from crawler.base.arrayfile import StringTable
 from crawler.base.arrays import Array, Numbering, changes
 from crawler.base.workers import Workers
-from crawler.site.languages import page_languages
 from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
 from crawler.site.survey import Survey
@@ -39,10 +38,9 @@ def write_index(
 ) -> Path:
     """Write the index file in `folder`. The `old` one spares it the inversion of unchanged pages."""
     site, languages = survey.site, Numbering()
-    codes = page_languages(site, [source.options.language for source in sources], workers)
-    codes = ["" if code == NO_STEMMING else code for code in codes]
-    page_language = languages(codes)
     links = placed_links(site, survey.lines, scores.prior)
+    codes = ["" if code == NO_STEMMING else code for code in survey.detector.languages()]
+    page_language = languages(codes)
     inverted_from = origins(survey, anchors, links, codes)
     plan = write_plan(
         folder,
