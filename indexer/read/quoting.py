@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.store.layout import SECTION, one_line
+from crawler.store.layout import SECTION, one_line, without_address
 from indexer.analysis.tokens import Tokens
 from indexer.format.documents import MARK_EVERY
 from indexer.read.index import Index
@@ -23,8 +23,6 @@ def quote(index: Index, page: int, start: int, stop: int) -> str:
     before = [end.end() for end in _SENTENCE_END.finditer(text, max(left - _REACH, 0), left)]
     after = _SENTENCE_END.search(text, right - 1, right + _REACH)
     left, right = before[-1] if before else left, after.end() if after else right
-    lines = text[left:right].split("\n")[
-        text.endswith(SECTION, 0, left) :
-    ]  # a section's address is not shown
-    words = " · ".join(filter(None, map(one_line, lines)))
-    return "… " * (not before) + words + " …" * (not after)
+    opens_section = SECTION in text[max(left - 1, 0) : left + 1]
+    lines = (without_address(text[left:right]) if opens_section else text[left:right]).split("\n")
+    return "… " * (not before) + " · ".join(filter(None, map(one_line, lines))) + " …" * (not after)
