@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from crawler.base.arrayfile import is_intact
 from crawler.base.errors import InlinkError
+from crawler.base.wording import counted
 from crawler.base.workers import Workers
 from indexer.build.embedding import Embedding
 from indexer.format.commit import IndexFolder
@@ -49,8 +50,13 @@ def would_change(semantic: Semantic, path: Path) -> bool:
     return not is_own or not Index(path, manifest).embedded
 
 
-def update_vectors(folder: IndexFolder, semantic: Semantic, workers: Workers) -> tuple[int | None, int]:
-    """Returns how many distinct passages have a vector, and how many of those it had to make."""
+class Outcome(NamedTuple):
+    passages: int | None  # as in `BuildReport`
+    embedded: int
+    warnings: list[str]
+
+
+def update_vectors(folder: IndexFolder, semantic: Semantic, workers: Workers) -> Outcome:
     manifest = read_manifest(folder.path)
     files, model = None, manifest.model
     if semantic:
@@ -68,15 +74,24 @@ def update_vectors(folder: IndexFolder, semantic: Semantic, workers: Workers) ->
         )
     if not model:
         folder.drop_batches()
-        return None, 0
+        return Outcome(None, 0, [])
     index = Index.open(folder.path)
     if index.embedded:
-        return len(index.embedded.vectors.digest), 0
+        return Outcome(len(index.embedded.vectors.digest), 0, _unread(index, model))
     embedding = Embedding(folder, index, workers)
     if missing := embedding.missing:
         embedding.embed(files or _files_of(model))
     embedding.commit()
-    return len(embedding), missing
+    return Outcome(len(embedding), missing, _unread(index, model))
+
+
+def _unread(index: Index, model: ModelInfo) -> list[str]:
+    if not (count := int((~model.reads_pages(index.pages)).sum())):
+        return []
+    return [
+        f"the model reads only {', '.join(model.languages)}, so words alone find {counted(count, 'page')} in "
+        "other languages; --semantic MODEL takes a multilingual one"
+    ]
 
 
 def _chosen(

@@ -80,8 +80,10 @@ class Update:
         """Raises `IncompleteRefresh`, after the commit, if a source or the model could not be had."""
         report, faults = self._commit_words(reads_documents), list(self._kept)
         try:
-            passages, embedded = update_vectors(self._folder, semantic, self._job.workers)
-            report = replace(report, passages=passages, embedded=embedded)
+            passages, embedded, warnings = update_vectors(self._folder, semantic, self._job.workers)
+            report = replace(
+                report, passages=passages, embedded=embedded, warnings=report.warnings + warnings
+            )
         except InlinkError as error:
             faults.append(f"the words are indexed, but {error}")
         report = replace(report, seconds=time.perf_counter() - self._started)

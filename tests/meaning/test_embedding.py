@@ -71,6 +71,13 @@ def test_old_editions_and_other_languages_are_not_embedded(crawl, model):
     assert ids(engine, f"{QUESTION} path:1.0") == ["1.0/cat.html"]
 
 
+def test_a_site_that_the_model_cannot_read_is_told_so(crawl, model):
+    engine = crawl({"a.html": page("Katze", "<p>Sie ist weggelaufen.</p>", lang="de")}, semantic=model)
+    [warning] = engine.report.warnings
+    assert "1 page in other languages" in warning
+    assert engine.search("katze") == engine.search("katze", semantic=False)
+
+
 def test_a_refresh_embeds_what_changed_and_equals_a_fresh_build(site, model):
     assert build(site, "index", semantic=model).embedded == 3
     write_site(site, {"gale.html": SITE["gale.html"].replace("market", "school"), "new.html": page("New")})
