@@ -13,6 +13,7 @@ from indexer.format.vectors import ModelInfo
 from indexer.meaning.model import (
     CONFIGURATION,
     NETWORKS,
+    TOKENIZER,
     SentenceModel,
     check_extra,
     checksum_of,
@@ -81,13 +82,15 @@ def _cached(info: ModelInfo) -> Path:
 
 
 def _download(name: str, revision: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
     from tqdm import tqdm
+
+    is_cached = bool(try_to_load_from_cache(name, TOKENIZER, revision=revision or None))
 
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, *arguments: object, **options: object) -> None:
-            """Only on a terminal, and gone afterwards."""
-            super().__init__(*arguments, **options | {"disable": None, "leave": False})
+            """Only for a first download, on a terminal, and gone afterwards."""
+            super().__init__(*arguments, **options | {"disable": is_cached or None, "leave": False})
 
     for network in NETWORKS:
         wanted = [*CONFIGURATION, _CARD, network, f"{network}?data*"]

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ def site(tmp_path):
 
 
 def build(*arguments, **options):
+    time.sleep(0.06)  # the times of a file that was written this very moment are not stored
     return search.build(*arguments, processes=1, **options)
 
 
