@@ -27,20 +27,19 @@ from search.query.parser import Clause
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.weights import DEFAULT_WEIGHTS, Weights
 
-# Round figures that the fit starts from, and is drawn back to. The other weights keep their defaults.
-START = {
-    "title": 30, "anchor": 1.6, "k1": 10, "rarity_power": 0.3, "question_words": 5, "link": 0.1,
-    "whole_name": 0.6, "whole_anchor": 2, "section": 1.1, "passage": 1.1, "proximity": 0.3, "opening": 2.3,
-    "context": 0.8,
-}  # fmt: skip
+# The fit starts from these, and is drawn back to them. They are not the defaults, which have seen every site.
+START = {"title": 30, "anchor": 1, "k1": 10, "rarity_power": 0.5, "question_words": 5, "link": 0.1}
+START |= dict.fromkeys(
+    ["whole_name", "whole_anchor", "section", "passage", "proximity", "opening", "context"], 1
+)
 SIGNALS = [name for name in START if name not in ("k1", "rarity_power", "question_words")]
 MEANING_START = {"meaning": 6, "meaning_opening": 1.5, "meaning_context": 1.5}
 
 _GROUP_WEIGHTS = {"names": 1.0, "topic": 0.6, "typo": 0.1, "questions": 2.0}
-_ROUNDS = 3
+_ROUNDS = 2
 _NUDGE = 0.01
 _SHARPNESS = 6.0  # of the softmax, to start with
-_PULL = 0.02  # towards the start
+_PULL = 0.01  # towards the start
 _STRIDE = 0.7  # as far as a linear picture is believed
 _TEMPER = 0.3  # the loss is (1 - p ^ this) / this: near to -ln p, but a hopeless query cannot outshout others
 
@@ -106,11 +105,14 @@ class Fit:
                         relevant = [page in query.relevant for page in here]
                         rows.append((relevant, list(here.values()), moved, number, importance))
         relevant, scores, moved, site_numbers, importances = zip(*rows, strict=True)
+        slopes = np.concatenate(moved) / _NUDGE
+        # A nudge that changes which pages get a second pass makes a jump, which is no slope.
+        slopes[np.abs(slopes) > 1 + np.concatenate(scores)[:, None]] = 0
         return Picture(
             offsets(list(map(len, scores))),
             np.concatenate(relevant),
             np.concatenate(scores),
-            np.concatenate(moved) / _NUDGE,
+            slopes,
             np.array(site_numbers),
             np.array(importances),
         )
