@@ -15,7 +15,9 @@ from indexer.write.invert import Inversion, invert, retract
 from indexer.write.merge import LEFT_BEHIND, Merger
 from indexer.write.reuse import heirs
 
-_RUN_CHARACTERS = (2**18, 10 * 2**20)  # at least, and at most
+_RUN_CHARACTERS = (2**18, 2**23)  # at least, and at most
+# Smaller runs take less memory and no more time, until there are so many that merging them does.
+_SMALL_RUN, _SMALL_RUNS = 5 * 2**19, 24
 _COST_OF_A_PAGE = 200  # in characters
 _COST_OF_A_POSITION = 6
 
@@ -49,5 +51,6 @@ class Runs:
 
 
 def _tasks(plan: Path, pages: Array, sizes: Array, output: Path) -> list[Inversion]:
-    cuts = even_batches(sizes + _COST_OF_A_PAGE, *_RUN_CHARACTERS)
+    costs, (least, most) = sizes + _COST_OF_A_PAGE, _RUN_CHARACTERS
+    cuts = even_batches(costs, least, min(max(int(costs.sum()) // _SMALL_RUNS, _SMALL_RUN), most))
     return [Inversion(plan, pages[start:stop], output) for start, stop in cuts]
