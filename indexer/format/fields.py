@@ -19,6 +19,11 @@ class Field(IntEnum):
     UNSEEN = 8  # descriptions, keywords, the text of pictures, and closed tabs
 
 
+def field_flags(*fields: Field) -> Array:
+    """A flag for each field. Taking from it is also far quicker than comparing an array with a member."""
+    return np.array([field in fields for field in Field])
+
+
 # The fields before this one are names: short, and worth comparing with the query as a whole.
 FIRST_PROSE_FIELD = Field.BODY
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrays import Array, offsets
-from indexer.format.fields import Field
+from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from indexer.read.lexicon import Form
 
@@ -116,7 +116,7 @@ class PostingReader:
             return self.fetch(
                 [part for span in spans for field, part in self.by_field(span) if field in fields]
             )
-        wanted = np.array([field in fields for field in Field])
+        wanted = field_flags(*fields)
         found = (
             wanted.take(self._slots.field(self._lists.slot[span.start : span.stop])).nonzero()[0]
             for span in spans

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from enum import Enum
+from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from search.weights import REPEAT_POWER, Weights
 _SHORT_QUERY = 3  # words. In "if statement" or "group by", the stop word is the point
 
 
-class Role(Enum):
+class Role(StrEnum):
     WORD = "word"
     STOP = "stop word"
     PREFIX = "prefix"
@@ -30,6 +30,11 @@ class Term(NamedTuple):
     forms: list[Form]
     pages: int  # that have it; 0 if they have yet to be counted, as for a prefix
     width: int = 1  # how many positions it covers. A symbol has none of its own
+
+    @property
+    def is_word(self) -> bool:
+        """Whether it is one of the words that the query is about."""
+        return self.role is Role.WORD or self.role is Role.PREFIX
 
     @property
     def is_typed(self) -> bool:

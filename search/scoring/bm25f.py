@@ -9,7 +9,7 @@ from crawler.base.arrays import Array
 from indexer.format.fields import Field
 from indexer.read.index import Index
 from indexer.read.postings import Postings
-from search.query.terms import Role, Term
+from search.query.terms import Term
 from search.scoring.model import Model, Scoring
 from search.weights import CONSENSUS_HALF, COVERAGE_FADE, MISSING_WORD, TEXT_CEILING, Weights
 
@@ -69,9 +69,9 @@ class BM25F(Model):
         """Whoever types a name wants all its words. A question has many that its answer lacks."""
         if len(scoring.terms) < 2:
             return super().coverage(text_tf, anchor_tf, scoring)
-        shares = scoring.shares * [term.role in (Role.WORD, Role.PREFIX) for term in scoring.terms]
-        shares *= MISSING_WORD * (1 - scoring.question) ** COVERAGE_FADE / (shares.sum() or 1)
-        missing = shares.astype(np.float32) @ (text_tf + anchor_tf == 0).astype(np.float32)
+        shares = scoring.shares_among([term.is_word for term in scoring.terms])
+        shares *= MISSING_WORD * (1 - scoring.question) ** COVERAGE_FADE
+        missing = shares.astype(np.float32).dot((text_tf + anchor_tf == 0).astype(np.float32))
         return np.asarray(np.square(1 - missing))
 
     def link_weight(self, scoring: Scoring) -> float:
@@ -81,7 +81,7 @@ class BM25F(Model):
         """By the least attested word. It starts slowly, so that a farm's one weak vote earns little."""
         weights = scoring.weights
         terms = zip(anchor_tf, scoring.terms, strict=True)
-        words = [row for row, term in terms if term.role in (Role.WORD, Role.PREFIX)]
+        words = [row for row, term in terms if term.is_word]
         if not words:
             return super().consensus(anchor_tf, scoring)
         least = reduce(np.minimum, words)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrays import Array, ranges
-from indexer.format.fields import Field
+from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, saturated, tally
 from search.weights import CREDIT_HALF, HALF
 
-_DESCRIBES = np.array([field in (Field.HEADING, Field.BODY, Field.LISTING) for field in Field])
+_DESCRIBES = field_flags(Field.HEADING, Field.BODY, Field.LISTING)
 
 
 class ScoredLinks(NamedTuple):

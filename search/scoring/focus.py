@@ -6,23 +6,22 @@ import numpy as np
 
 from crawler.base.arrays import Array, holders
 from indexer.format.documents import Units
-from indexer.format.fields import Field
-from search.query.terms import Role
+from indexer.format.fields import Field, field_flags
 from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
-from search.scoring.occurrences import Occurrences, first_highest
+from search.scoring.occurrences import Occurrences, first_highest, tally
 from search.scoring.sections import BestSections
 from search.weights import ABOUT_NAME, ABOUT_PASSAGE
 
 OPENING = -1  # in place of a position: the sentence that opens the section
 _WINDOW = 22  # positions that a snippet shows from its focus on, about
 
-_NAMES = np.isin(np.arange(len(Field)), (Field.TITLE, Field.HEADING, Field.ANCHOR))
+_NAMES = field_flags(Field.TITLE, Field.HEADING, Field.ANCHOR)
 # A match in running text is shown if there is one, else the opening of a section whose name matches, and only
 # then a match in a link or a description. One in the template never is.
 _PREFERENCE = np.zeros(len(Field))
 _PREFERENCE[[Field.LISTING, Field.UNSEEN]], _PREFERENCE[_NAMES], _PREFERENCE[Field.BODY] = 2, 4, 6
-_IS_SHOWN = np.isin(np.arange(len(Field)), (Field.BODY, Field.LISTING, Field.UNSEEN))
+_IS_SHOWN = field_flags(Field.BODY, Field.LISTING, Field.UNSEEN)
 
 
 class Place(NamedTuple):
@@ -56,29 +55,23 @@ def focuses(found: Occurrences, units: list[int], scoring: Scoring) -> list[int]
         column.take(own) for column in (found.position, found.term, found.field, found.section)
     )
 
-    seen = np.zeros((len(own) + 1, len(scoring.terms)), np.int32)  # how often each term has occurred so far
+    seen = np.zeros((len(own) + 1, len(scoring.terms)))  # how often each term has occurred so far
     seen[np.arange(1, len(own) + 1), term] = 1
     seen = seen.cumsum(axis=0)
-    in_window = seen.take(position.searchsorted(position + _WINDOW), axis=0) > seen[:-1]
-    worth = _PREFERENCE.take(field) + in_window @ scoring.shares / scoring.shares.sum()
+    in_window = np.sign(seen.take(position.searchsorted(position + _WINDOW), axis=0) - seen[:-1])
+    worth = _PREFERENCE.take(field) + in_window.dot(scoring.shares / sum(scoring.shares.tolist()))
     order = section.argsort(kind="stable")  # anchors stand apart from the sections that they count for
     best = order.take(first_highest(section.take(order), len(found.sections), worth.take(order)))
 
-    is_shown = _IS_SHOWN.take(field.take(best)) & ~_is_named(section, term, field, scoring).take(
-        section.take(best)
-    )
-    shown = best.compress(is_shown)
+    is_named = _is_named(section, len(found.sections), term, field, scoring)
+    shown = best.compress(_IS_SHOWN.take(field.take(best)) & ~is_named.take(section.take(best)))
     chosen = dict(
         zip(found.sections.take(section.take(shown)).tolist(), position.take(shown).tolist(), strict=True)
     )
     return [chosen.get(unit, OPENING) for unit in units]
 
 
-def _is_named(section: Array, term: Array, field: Array, scoring: Scoring) -> Array:
+def _is_named(section: Array, count: int, term: Array, field: Array, scoring: Scoring) -> Array:
     """For each section, whether its names have all of the query's words."""
-    named = np.tile(
-        [each.role not in (Role.WORD, Role.PREFIX) for each in scoring.terms], (int(section.max()) + 1, 1)
-    )
-    in_name = _NAMES.take(field)
-    named[section.compress(in_name), term.compress(in_name)] = True
-    return np.asarray(named.all(axis=1))
+    lacks = tally(section, count, term, _NAMES.take(field), scoring) == 0
+    return np.asarray(~lacks.dot([each.is_word for each in scoring.terms]))

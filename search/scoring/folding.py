@@ -10,15 +10,15 @@ import numpy as np
 
 from crawler.base.arrays import Array
 from crawler.editions import Relation
-from indexer.format.fields import Field
+from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.scoring.model import Scoring
 from search.scoring.occurrences import highest
 
-_ENOUGH = (
-    0.8  # of what the best page has of the query, for a more current one to stand for it, or a feed to stay
-)
+# Of what the best page has of the query: for a more current one to stand for it, or for a feed to stay.
+_ENOUGH = 0.8
+_IS_TEMPLATE = field_flags(Field.TEMPLATE)
 
 
 class Folded(NamedTuple):
@@ -52,15 +52,16 @@ class Folding:
         coverage = self._coverage(pages, postings, scoring)
         stays = ~self._families.is_feed.take(pages) | (coverage >= _ENOUGH * coverage.max())
         places = (stays & (self._families.family.take(pages) > 0)).nonzero()[0]
+        if not len(places):
+            return stays.nonzero()[0], NOTHING_FOLDED
         kin = pages.take(places)
         family = self._families.family.take(kin).astype(np.int64)
         is_reached = (self._index.ranks.prior.take(kin) > 0) | (not scoring.heeds_reach)
         worth = self._claims(kin, family, coverage.take(places), is_reached)
         worth += scores.take(places) / (2 * float(scores.max()) or 1)
         leads = self._leads(family, worth)
-        if (
-            not is_reached.all()
-        ):  # a page that no trust reaches may be a hit, but never in place of one that it does
+        # A page that no trust reaches may be a hit, but never in place of one that it does.
+        if not is_reached.all():
             leads |= self._leads(family, worth * is_reached) & is_reached
         stays[places] = leads
         return stays.nonzero()[0], Folded(kin.compress(~leads), family.compress(~leads))
@@ -104,11 +105,11 @@ class Folding:
     def _coverage(self, pages: Array, postings: Postings, scoring: Scoring) -> Array:
         """How much of the query's words each page has, outside its template."""
         shares = scoring.typed_shares
-        counted = scoring.model.counted_fields(scoring.anchors) & (np.arange(len(Field)) != Field.TEMPLATE)
+        counted = scoring.model.counted_fields(scoring.anchors) & ~_IS_TEMPLATE
         own = counted.take(self._index.slots.field(postings.slot)).nonzero()[0]
         has = np.zeros((len(shares), self._index.size), np.bool_)
-        has[postings.term.take(own), postings.page.take(own)] = True
-        return np.asarray(shares @ has.take(pages, axis=1))
+        has.put((postings.term * self._index.size + postings.page).take(own), True)
+        return np.asarray(shares.dot(has.take(pages, axis=1).astype(np.float64)))
 
 
 def _language_of_query(translation: Array, coverage: Array) -> int:

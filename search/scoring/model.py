@@ -1,16 +1,19 @@
 """What a scoring model is, and what every part of the scorer is told about one search."""
 
 from abc import ABC, abstractmethod
+from operator import mul
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from crawler.base.arrays import Array
-from indexer.format.fields import Field
+from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.query.terms import Term
 from search.weights import Weights
+
+_IS_OWN = ~field_flags(Field.ANCHOR)
 
 
 class Scoring(NamedTuple):
@@ -22,11 +25,14 @@ class Scoring(NamedTuple):
     anchors: bool
     pagerank: bool
 
+    def shares_among(self, flags: list[bool]) -> Array:
+        """The shares if only these terms counted."""
+        kept = list(map(mul, self.shares.tolist(), flags))
+        return np.asarray(np.divide(kept, sum(kept) or 1))
+
     @property
     def typed_shares(self) -> Array:
-        """The shares among the terms that were typed, with 0 for those that are implied."""
-        typed = self.shares * [term.is_typed for term in self.terms]
-        return np.asarray(typed / (typed.sum() or 1))
+        return self.shares_among([term.is_typed for term in self.terms])
 
     @property
     def heeds_reach(self) -> bool:
@@ -49,7 +55,7 @@ class Model(ABC):
 
     def counted_fields(self, anchors: bool) -> Array:
         """A flag for each field that makes a page count towards a term's df."""
-        return np.asarray((np.arange(len(Field)) != Field.ANCHOR) | anchors)
+        return np.asarray(_IS_OWN | anchors)
 
     @abstractmethod
     def shares(self, terms: list[Term], weights: Weights, question: float) -> Array:

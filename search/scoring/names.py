@@ -4,15 +4,15 @@ import numpy as np
 
 from crawler.base.arrays import Array, changes
 from indexer.format.documents import Units
-from indexer.format.fields import FIRST_PROSE_FIELD, VOTES, Field
+from indexer.format.fields import VOTES, Field, field_flags
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, highest
 from search.weights import HALF, NAME_SHARE_POWER, QUERY_SHARE_POWER
 
-_IS_NAME = np.array([field < FIRST_PROSE_FIELD and field != Field.URL for field in Field])
+_IS_NAME = field_flags(Field.TITLE, Field.HEADING, Field.FRAGMENT, Field.ANCHOR)
 _TITLE, _HEADING, _LINK = range(3)
 _KINDS = np.array([{Field.TITLE: _TITLE, Field.ANCHOR: _LINK}.get(field, _HEADING) for field in Field])
-_IS_FRAGMENT = np.array([field == Field.FRAGMENT for field in Field])
+_IS_FRAGMENT = field_flags(Field.FRAGMENT)
 _VOTED = VOTES / (VOTES + HALF)
 
 

@@ -12,6 +12,8 @@ from search.query.terms import Role
 from search.scoring.model import Scoring
 
 MAX_POSITIONS = 256  # of one word in one field of a page
+# By field, for a word and for a stop word. That one matters in names only, and would be most of the work.
+_LIMITS = MAX_POSITIONS * np.array([[True] * len(Field), [field < FIRST_PROSE_FIELD for field in Field]])
 
 
 class Occurrences(NamedTuple):
@@ -35,10 +37,7 @@ def find_occurrences(
     """`pages` are in order, and `postings` include all of theirs."""
     postings = postings.of_pages(reader.flags(pages))
     term, field = postings.term, index.slots.field(postings.slot)
-    limits = np.full((len(scoring.terms), len(Field)), MAX_POSITIONS)
-    for number, each in enumerate(scoring.terms):
-        if each.role is Role.STOP:  # it matters in names only, and elsewhere would be most of the work
-            limits[number, FIRST_PROSE_FIELD:] = 0
+    limits = _LIMITS.take([each.role is Role.STOP for each in scoring.terms], axis=0)
     if not scoring.anchors:
         limits[:, Field.ANCHOR] = 0
     counts = np.minimum(postings.counts, limits[term, field])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crawler.base.arrays import Array, changes
-from indexer.format.fields import FIRST_PROSE_FIELD, Field
+from indexer.format.fields import FIRST_PROSE_FIELD, Field, field_flags
 from search.query.terms import Role
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, highest, saturated, tally
@@ -19,12 +19,14 @@ from search.weights import (
 
 # By distance. Two parts of one name stand at 0.
 _CLOSENESS = np.array([1 / max(distance, 1) ** 2 for distance in range(PROXIMITY_WORDS + 1)])
-_IS_RUNNING_TEXT = np.array([field in (Field.TITLE, Field.HEADING, Field.BODY) for field in Field])
+_IS_RUNNING_TEXT = field_flags(Field.TITLE, Field.HEADING, Field.BODY)
+_IS_TITLE, _IS_HEADING, _IS_BODY = map(field_flags, (Field.TITLE, Field.HEADING, Field.BODY))
+_IS_PROSE, _OPENS = np.arange(len(Field)) >= FIRST_PROSE_FIELD, _IS_HEADING | _IS_BODY
 
 
 def section_scores(found: Occurrences, scoring: Scoring) -> Array:
     """For each section. A word counts less the further into the section it stands."""
-    fading = np.where(found.field < FIRST_PROSE_FIELD, 1, SECTION_WORDS / (SECTION_WORDS + found.depth))
+    fading = SECTION_WORDS / (SECTION_WORDS + found.depth * _IS_PROSE.take(found.field))
     counts = np.array(scoring.weights.within_section).take(found.field) * found.weight * fading
     return saturated(
         tally(found.section, len(found.sections), found.term, counts, scoring), SECTION_HALF, scoring
@@ -40,17 +42,17 @@ def passage_scores(found: Occurrences, pages: int, scoring: Scoring) -> Array:
     )
     first = changes((found.position - found.depth % PASSAGE_WORDS).take(text))
     passage_section = section.compress(first)
-    names = tally(section, count, term, weight * (field == Field.HEADING), scoring)
-    titles = tally(found.page.take(text), pages, term, weight * (field == Field.TITLE), scoring)
+    names = tally(section, count, term, weight * _IS_HEADING.take(field), scoring)
+    titles = tally(found.page.take(text), pages, term, weight * _IS_TITLE.take(field), scoring)
     names += titles.take(found.section_page, axis=0)
-    tf = tally(first.cumsum() - 1, len(passage_section), term, weight * (field == Field.BODY), scoring)
+    tf = tally(first.cumsum() - 1, len(passage_section), term, weight * _IS_BODY.take(field), scoring)
     return highest(passage_section, count, saturated(tf + names.take(passage_section, axis=0), HALF, scoring))
 
 
 def opening_scores(found: Occurrences, starts: Array, scoring: Scoring) -> Array:
     """For each page, given the positions at which they start."""
     counts = found.weight * np.exp((found.position - starts.take(found.page)) / -OPENING_WORDS)
-    counts *= (found.field == Field.BODY) | (found.field == Field.HEADING)
+    counts *= _OPENS.take(found.field)
     return saturated(tally(found.page, len(starts), found.term, counts, scoring), HALF, scoring)
 
 

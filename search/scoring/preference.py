@@ -31,9 +31,7 @@ class SourcePreference:
 def demoted(terms: list[Term], words: list[str], weight: float) -> list[Term]:
     """Make stop words of these, as a name is within its own source. That needs other words to go by."""
     names = set(map(fold, words))
-    if not names or not any(
-        term.role in (Role.WORD, Role.PREFIX) and term.text not in names for term in terms
-    ):
+    if not names or not any(term.is_word and term.text not in names for term in terms):
         return terms
     terms = [term._replace(role=Role.STOP, weight=weight) if term.text in names else term for term in terms]
     return [term for term in terms if term.weight]
