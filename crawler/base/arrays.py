@@ -118,8 +118,12 @@ def batches(sizes: Array, target: int) -> list[tuple[int, int]]:
 
 
 def even_batches(sizes: Array, least: int, most: int) -> list[tuple[int, int]]:
-    """As `batches`, with a number of pieces that workers can share evenly: a power of two, or many."""
+    """As `batches`, with a number of pieces that workers can share evenly: a power of two, or many.
+
+    Smaller pieces take less memory, so they reach `most` only where there are many anyway.
+    """
     total = int(sizes.sum())
+    most = min(max(total // 32, most // 4), most)
     count = 1 if total < 2 * least else max(2, 1 << (total // most).bit_length())
     return batches(sizes, total // count + 1 if count <= 16 else most)
 

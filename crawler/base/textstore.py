@@ -51,7 +51,7 @@ def _blocks(pieces: Iterable[str]) -> Iterator[bytes]:
 def _dictionary(blocks: list[bytes]) -> bytes:
     if len(blocks) >= _FEWEST_SAMPLES:
         size, samples = (
-            min(len(blocks) * BLOCK // 8, _DICTIONARY_BYTES),
+            min(len(blocks) * BLOCK // 4, _DICTIONARY_BYTES),
             blocks[:: len(blocks) // _SAMPLES or 1],
         )
         with suppress(zstandard.ZstdError):  # there is nothing to learn from some texts

@@ -14,7 +14,7 @@ from indexer.format.subsets import Subset
 class Edges(View):
     """The link graph, by source. No search reads it."""
 
-    page_edges: Array = bounds("page.edges")
+    page_edges: Array = bounds("page.edges", compressed=True)
     target: Array = numbers("edge.target", compressed=True)
     in_menu: Array = array("edge.in_menu", compressed=True)  # only menus and templates make it
 
@@ -22,8 +22,8 @@ class Edges(View):
 class Ranks(View):
     """See `ranking.scores.LinkScores`."""
 
-    pagerank: Array = array("page.pagerank")
-    trust: Array = array("page.trust")
+    pagerank: Array = array("page.pagerank", compressed=True)
+    trust: Array = array("page.trust", compressed=True)
     anchor_weight: Array = array("page.anchor_weight")
     prior: Array = array("page.prior")
     trusted: Array = numbers("trusted")

@@ -49,8 +49,8 @@ class Gaps(View):
 class Bodies(View):
     """Which lines of each page's text lie between the template before it and the template after it."""
 
-    first_line: Array = numbers("page.first_line")
-    stop_line: Array = numbers("page.stop_line")
+    first_line: Array = numbers("page.first_line", compressed=True)
+    stop_line: Array = numbers("page.stop_line", compressed=True)
 
 
 class Leftovers(View):

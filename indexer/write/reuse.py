@@ -3,6 +3,7 @@
 Those are the pages that have the same folded document as before, and the same votes for each of its anchors.
 """
 
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from crawler.base.arrayfile import ArrayFile
 from crawler.base.arrays import Array, digests, holders
+from crawler.base.version import __version__
 from crawler.base.workers import Workers
 from crawler.site.survey import Survey
 from indexer.format.documents import Origins, Positions, Units
@@ -23,6 +25,8 @@ from indexer.write.merge import LEFT_BEHIND
 from indexer.write.plan import Plan
 
 _POSTINGS_AT_ONCE = 2**21
+# A page must be retracted exactly as it was inverted, so nothing is taken over from another version.
+_INVERTER = f"{__version__} {unicodedata.unidata_version}"
 
 
 def origins(survey: Survey, anchors: Anchors, links: PlacedLinks, languages: list[str]) -> Origins:
@@ -33,7 +37,7 @@ def origins(survey: Survey, anchors: Anchors, links: PlacedLinks, languages: lis
             site.catalog.numbers("wording", np.uint64)[site.records],
             _digests(lines.role, lines.page_lines),
             survey.is_feed.astype(np.uint64),
-            digests(languages),
+            digests(f"{language} {_INVERTER}" for language in languages),
             digests(anchors.labels.read(*own) for own in pairwise(anchors.page_labels.tolist())),
             _digests(links.offset, links.page_links),
         ],

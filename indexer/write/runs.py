@@ -16,10 +16,8 @@ from indexer.write.merge import LEFT_BEHIND, Merger
 from indexer.write.reuse import heirs
 
 _RUN_CHARACTERS = (2**18, 2**23)  # at least, and at most
-# Smaller runs take less memory and no more time, until there are so many that merging them does.
-_SMALL_RUN, _SMALL_RUNS = 5 * 2**19, 24
 _COST_OF_A_PAGE = 200  # in characters
-_COST_OF_A_POSITION = 6
+_CHARACTERS_A_POSITION = 6  # about
 
 
 class Runs:
@@ -35,7 +33,7 @@ class Runs:
             left = np.flatnonzero(heir == LEFT_BEHIND)
             if 2 * spans[left].sum() < spans.sum():  # or retracting would take longer than starting afresh
                 self._old, pages = (old, heir), np.setdiff1d(pages, heir, assume_unique=True)
-                retractions = _tasks(old, left, spans[left] * _COST_OF_A_POSITION, folder)
+                retractions = _tasks(old, left, spans[left] * _CHARACTERS_A_POSITION, folder)
         self._tasks = _tasks(plan, pages, sizes[pages], folder)
         self._runs = workers.map("indexing", invert, self._tasks, [len(task.pages) for task in self._tasks])
         self._retractions = workers.map("retracting", retract, retractions) if retractions else iter(())
@@ -51,6 +49,5 @@ class Runs:
 
 
 def _tasks(plan: Path, pages: Array, sizes: Array, output: Path) -> list[Inversion]:
-    costs, (least, most) = sizes + _COST_OF_A_PAGE, _RUN_CHARACTERS
-    cuts = even_batches(costs, least, min(max(int(costs.sum()) // _SMALL_RUNS, _SMALL_RUN), most))
+    cuts = even_batches(sizes + _COST_OF_A_PAGE, *_RUN_CHARACTERS)
     return [Inversion(plan, pages[start:stop], output) for start, stop in cuts]

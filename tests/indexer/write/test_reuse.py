@@ -7,6 +7,7 @@ import pytest
 from helpers import ids, link, page, write_site
 
 import search
+from indexer.write import reuse
 
 WORDS = (
     "oak oaks résumé resume résumés Haustür Haustüren Türen schön schon HashMap os.path Wi-Fi 3.11".split()
@@ -73,6 +74,12 @@ def test_an_edit_inverts_its_page_and_those_that_it_names_anew(site):
     write_site(site, {"a.html": page("a", f"compass, and {link('b.html', 'sextant')}")})
     assert inverted(search.build, None, "index") == 2
     assert "b.html" in ids(search.Engine.open("index"), "sextant")
+
+
+def test_another_version_takes_nothing_over(site, monkeypatch):
+    monkeypatch.setattr(reuse, "_INVERTER", "a later one")
+    write_site(site, {"a.html": page("a", "compass")})
+    assert inverted(search.build, None, "index") == len(NAMES) + 1
 
 
 def test_a_new_source_inverts_only_its_own_pages_though_every_id_changes(site, tmp_path):
