@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, distinct, offsets, ranges
+from crawler.base.arrays import Array, distinct, offsets, ranges, starts_run
 
 # A square `scipy.sparse.csr_array`: row i holds the pages that page i links to.
 Graph: TypeAlias = Any
@@ -29,7 +29,7 @@ def edge_rows(
     if weak is not None:
         keys |= weak
     keys = np.sort(keys[sources != targets])
-    keys = keys[changes(keys >> 1)]
+    keys = keys[starts_run(keys >> 1)]
     rows, columns = np.divmod(keys >> 1, max(size, 1))
     return offsets(np.bincount(rows, minlength=size)), columns, keys & 1 > 0
 

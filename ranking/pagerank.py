@@ -16,8 +16,8 @@ TOLERANCE = 1e-10  # the L1 distance from the true vector, whatever the size of 
 MAX_ITERATIONS = 50_000  # enough for plain steps alone at a teleport of 0.001
 
 _LEAST_TELEPORT = 1e-6  # below it, rounding alone can hide an error larger than `TOLERANCE`
-_SLOW = 0.5  # a step that leaves more than this share of the change calls for a leap
-_LEAP_PASSES = 1000  # at most
+_SLOW = 0.5  # a step that leaves more than this share of the change calls for extrapolation
+_SOLVER_PASSES = 1000  # at most
 _STALLED = 2000  # passes without progress, which only rounding can cause
 
 
@@ -87,7 +87,7 @@ class Walk:
             raise NotConverged(f"PageRank did not converge in {passes:,} steps; raise --teleport")
         return False
 
-    def leap(self, scores: Array, residual: Array) -> tuple[Array, int]:
+    def extrapolate(self, scores: Array, residual: Array) -> tuple[Array, int]:
         """A guess at where the steps lead, and the passes that it took. Only a step can tell if it is good.
 
         `residual` is what a step adds to `scores`.
@@ -98,7 +98,7 @@ class Walk:
             moved -= moved.sum() * self.jump
             return np.subtract(error, moved, out=moved)
 
-        correction, passes = bicgstab(unexplained, residual, self.settled / 2, _LEAP_PASSES)
+        correction, passes = bicgstab(unexplained, residual, self.settled / 2, _SOLVER_PASSES)
         guess = np.maximum(scores + correction, 0)
         return guess / guess.sum(), passes
 
@@ -116,22 +116,22 @@ class Walk:
 def pagerank(graph: Graph, teleport: float = DEFAULT_TELEPORT, jump_to: Array | None = None) -> PageRank:
     """The scores add up to 1. For 1→2, 2→1, 2→3, 3→2 at teleport 0.5 they are 5/18, 4/9 and 5/18.
 
-    It takes plain steps while they gain quickly, and otherwise leaps. A leap is kept only if the step
+    It takes plain steps while they gain quickly, and otherwise extrapolates. A guess is kept only if the step
     after it changes less than the step before, so the stopping rule is that of the power iteration.
     """
     walk = Walk(graph, teleport, jump_to)
     scores, change = walk.measured_step(walk.jump)
-    passes, next_leap = 1, 4
+    passes, next_guess = 1, 4
     while not walk.has_settled(change, passes):
         previous, previous_change = scores, change
         scores, change = walk.measured_step(scores)
         passes += 1
-        if passes >= next_leap and change > max(_SLOW * previous_change, walk.settled):
-            guess, cost = walk.leap(previous, scores - previous)
+        if passes >= next_guess and change > max(_SLOW * previous_change, walk.settled):
+            guess, cost = walk.extrapolate(previous, scores - previous)
             guess, guess_change = walk.measured_step(guess)
             passes += cost + 1
             if not guess_change < _SLOW * change:  # as on a long chain: leave it to plain steps for a while
-                next_leap = passes + passes // 2
+                next_guess = passes + passes // 2
             if guess_change < change:
                 scores, change = guess, guess_change
     return PageRank(scores, passes)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, offsets, stable_order
+from crawler.base.arrays import Array, offsets, stable_order, starts_run
 from ranking.graph import Graph, click_depth
 from ranking.pagerank import pagerank
 
@@ -37,7 +37,7 @@ def trust(graph: Graph, teleport: float, trusted: Array, site: Array) -> Trust:
     typical = np.full(int(site.max(initial=0)) + 1, _typical(carried))
     is_trusted = np.isin(site[source], site[trusted])
     order = np.flatnonzero(is_trusted)[stable_order(site[source[is_trusted]])]
-    for links in np.split(order, changes(site[source[order]]).nonzero()[0])[1:]:
+    for links in np.split(order, starts_run(site[source[order]]).nonzero()[0])[1:]:
         typical[site[source[links[0]]]] = _typical(carried[links])
     held = scores / scores[trusted].mean()  # on the scale of `direct`
     unit = typical[site]
@@ -45,7 +45,7 @@ def trust(graph: Graph, teleport: float, trusted: Array, site: Array) -> Trust:
     return Trust(scores, anchor_weight, np.minimum(held, _vouched(graph, direct)) / unit)
 
 
-def standing(graph: Graph, trusted: Array) -> Array:
+def vouched_trust(graph: Graph, trusted: Array) -> Array:
     """How well the trusted pages vouch for each page, by ways that no farm can multiply."""
     return _vouched(graph, _direct_trust(graph, trusted)[0])
 

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from crawler.base.arrays import Array, best, distinct, holders
+from crawler.base.arrays import Array, best, containing, distinct
 from crawler.base.errors import InlinkError
 from indexer.analysis.words import fold
 from indexer.format.fields import VOTES, Field
@@ -96,6 +96,6 @@ def _names_with(
     last = last.where(np.sort(best(worth, _MAX_POSTINGS)))
     lists = [last, *(postings.of_pages(reader.flags(last.page)) for postings in others)]
     units = reduce(
-        np.intersect1d, [distinct(holders(index.units.starts, reader.positions(each))) for each in lists]
+        np.intersect1d, [distinct(containing(index.units.starts, reader.positions(each))) for each in lists]
     )
-    return holders(index.units.page_units, units), units
+    return containing(index.units.page_units, units), units

@@ -43,7 +43,7 @@ def ranges(starts: Array, sizes: Array) -> Array:
     return spread
 
 
-def changes(values: Array) -> Array:
+def starts_run(values: Array) -> Array:
     """True at the first of each run of equal values."""
     first = np.empty(len(values), np.bool_)
     first[:1] = True
@@ -54,7 +54,7 @@ def changes(values: Array) -> Array:
 def distinct(values: Array) -> Array:
     """The sorted distinct values. Sorting beats the hash table of `np.unique` many times over."""
     ordered = np.sort(values)
-    return np.compress(changes(ordered), ordered)
+    return np.compress(starts_run(ordered), ordered)
 
 
 def stable_order(keys: Array) -> Array:
@@ -73,7 +73,7 @@ def renumbered(values: Array) -> tuple[Array, Array]:
     """The distinct non-negative values in order, and each entry's place among them."""
     order = stable_order(values)
     ordered = values.take(order)
-    first = changes(ordered)
+    first = starts_run(ordered)
     places = np.empty_like(order)
     places[order] = first.cumsum() - 1
     return ordered.compress(first), places
@@ -91,7 +91,7 @@ def find(ordered: Array, wanted: Array) -> Array:
     return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
 
 
-def holders(starts: Array, places: Array) -> Array:
+def containing(starts: Array, places: Array) -> Array:
     """For each place, the last of the sorted `starts` that is not after it."""
     # With any other type, NumPy would convert all of `starts` first.
     return starts.searchsorted(places.astype(starts.dtype, copy=False), "right") - 1
@@ -113,7 +113,7 @@ def place_in(ordered: Sequence[str], wanted: str) -> int | None:
 
 def batches(sizes: Array, target: int) -> list[tuple[int, int]]:
     """Cut a sequence into consecutive (start, stop) pieces whose sizes add up to about `target`."""
-    starts = np.flatnonzero(changes(offsets(sizes)[:-1] // max(target, 1))).tolist()
+    starts = np.flatnonzero(starts_run(offsets(sizes)[:-1] // max(target, 1))).tolist()
     return list(zip(starts, [*starts[1:], len(sizes)], strict=False))
 
 

@@ -7,7 +7,7 @@ the first three letters of its name, which is enough to tell HTML's blocks from 
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, stable_order
+from crawler.base.arrays import Array, stable_order, starts_run
 from crawler.base.limits import MAX_ATTRIBUTES, MAX_NESTING
 from crawler.extract import nesting
 
@@ -85,7 +85,7 @@ class Tags:
         if len(paired) <= MAX_NESTING:
             return False
         paired = paired.take(stable_order(self._codes.take(paired)))
-        first = changes(self._codes.take(paired))
+        first = starts_run(self._codes.take(paired))
         # Each name starts far below the last, so that one running minimum serves them all.
         level = (1 - 2 * self._closing.take(paired) - first * (2 * len(paired))).cumsum()
         still_open = level - np.minimum.accumulate(level)  # stray closing tags earn no credit

@@ -23,21 +23,21 @@ class Identity:
         self.copies = _copies(catalog, kinds, links, self.final, self._canonical)
         self._languages = catalog.strings("language", np.arange(len(kinds))) if self.copies else []
 
-    def stands_for(self, standing: Array) -> Array:
+    def stands_for(self, trust: Array) -> Array:
         """For each record the one that it is an alias of: itself, another, or `OUTSIDE`."""
         original = np.arange(len(self.final))
         for copies in self.copies:
-            original[copies] = self._original(copies, standing)
+            original[copies] = self._original(copies, trust)
         return look_through(original, self.final, OUTSIDE)
 
-    def _original(self, copies: list[int], standing: Array) -> int:
+    def _original(self, copies: list[int], trust: Array) -> int:
         """The copy that the site vouches for most, or the one that this calls canonical.
 
         What any other copy claims counts for nothing: anyone can copy a page and name it canonical.
         """
         ids, worth = self._ids, Counter[str]()
         for copy in copies:
-            worth[_bare(ids[copy])] += standing[copy]
+            worth[_bare(ids[copy])] += trust[copy]
         best = min(
             copies,
             key=lambda copy: (
@@ -115,5 +115,5 @@ def _oddness(page_id: str, links: int) -> tuple[bool, bool, int, int, str]:
 
 
 def _bare(page_id: str) -> str:
-    """Without scheme or query. The forms of one address share their standing."""
+    """Without scheme or query. The forms of one address share their trust."""
     return re.split("[?@]", page_id.rpartition("://")[2])[0]

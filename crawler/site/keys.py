@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, digests, find, ranges
+from crawler.base.arrays import Array, digests, find, ranges, starts_run
 from crawler.urls import fallback_keys
 
 UNKNOWN = -1
@@ -23,7 +23,7 @@ class KeyTable(NamedTuple):
         doubt = 2 * ranges(np.zeros_like(counts), counts) + ~is_page.repeat(counts)
         owners = owners.astype(np.int32).repeat(counts)
         order = np.lexsort((owners, doubt.astype(np.uint8), keys))
-        order = order[changes(keys[order])]
+        order = order[starts_run(keys[order])]
         return cls(keys[order], owners[order])
 
     def look_up(self, targets: list[str]) -> Array:
@@ -40,6 +40,6 @@ class KeyTable(NamedTuple):
             places = find(self.keys, digests("\n".join(targets).split("\n")))
             target = np.arange(len(targets)).repeat([keys.count("\n") + 1 for keys in targets])
             known = np.flatnonzero(places >= 0)
-            known = known[changes(target[known])]
+            known = known[starts_run(target[known])]
             found[target[known]] = self.owners[places[known]]
         return found

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, changes, place_in
+from crawler.base.arrays import Array, Numbering, place_in, starts_run
 from crawler.site.identity import Identity
 from crawler.site.resolve import MISSING, OUTSIDE, Resolved, look_through
 from crawler.store.catalog import Catalog
@@ -49,18 +49,18 @@ class Links:
 class Site:
     """Pages are numbered in the order of their ids."""
 
-    def __init__(self, catalog: Catalog, resolved: Resolved, standing: Array | None = None) -> None:
-        """`standing` says how well each record is vouched for, once that is known."""
+    def __init__(self, catalog: Catalog, resolved: Resolved, trust: Array | None = None) -> None:
+        """`trust` says how well each record is vouched for, once that is known."""
         self.catalog, self.resolved = catalog, resolved
         self._kinds = kinds = catalog.numbers("kind", np.uint8)
         self.identity = Identity(catalog, kinds, resolved)
-        standing = np.zeros(len(catalog)) if standing is None else standing
-        self._alias = alias = self.identity.stands_for(standing)
+        trust = np.zeros(len(catalog)) if trust is None else trust
+        self._alias = alias = self.identity.stands_for(trust)
         source = alias[resolved.source]
         self._target = target = look_through(alias, resolved.target, resolved.target)
         followed = (resolved.flags & NOFOLLOW == 0) & (target >= 0) & (target != source)
-        # A copy that nobody vouches for must not lend its links to a page that has some standing.
-        followed &= ~((standing == 0) & (look_through(standing, alias, 0) > 0))[resolved.source]
+        # A copy that nobody vouches for must not lend its links to a page that is vouched for.
+        followed &= ~((trust == 0) & (look_through(trust, alias, 0) > 0))[resolved.source]
         reasons = catalog.strings("reason", np.arange(len(catalog)))
         wanted = (kinds == Kind.PAGE) & np.fromiter(map(ERROR_PAGE.__ne__, reasons), np.bool_)
         wanted[target[followed]] = True
@@ -200,5 +200,5 @@ def _without_repeats(links: Array, source: Array, target: Array, resolved: Resol
         resolved.flags[these],
     )
     order = np.lexsort(columns)
-    repeats = shared[order[~np.logical_or.reduce([changes(column[order]) for column in columns])]]
+    repeats = shared[order[~np.logical_or.reduce([starts_run(column[order]) for column in columns])]]
     return np.delete(links, repeats[copied[repeats]])

@@ -7,13 +7,13 @@ import numpy as np
 from crawler.base.arrays import (
     Array,
     Numbering,
-    changes,
     distinct,
     find,
     offsets,
     ranges,
     renumbered,
     stable_order,
+    starts_run,
 )
 from crawler.editions import Edition
 from crawler.site.lines import Lines, Role
@@ -163,7 +163,7 @@ def mark_template_links(site: Site, lines: Lines) -> None:
     ) + np.uint64(1)
     same = place * np.uint64(0x9E3779B97F4A7C15) ^ links.label[plain]
     order = same.argsort()
-    firsts = np.flatnonzero(changes(same[order]))
+    firsts = np.flatnonzero(starts_run(same[order]))
     counts = np.diff(np.append(firsts, len(order)))
     samples = Samples(host, np.flatnonzero(site.kinds == Kind.PAGE))
     examples, hosts = plain[order[firsts]], link_host[order[firsts]]

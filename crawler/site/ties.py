@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, stable_order
+from crawler.base.arrays import Array, stable_order, starts_run
 
 Pairs: TypeAlias = tuple[Array, Array]
 
@@ -14,7 +14,7 @@ Pairs: TypeAlias = tuple[Array, Array]
 def equal_pairs(members: Array, *columns: Array) -> Pairs:
     """Enough pairs to tie together the members that are equal in every column."""
     order = np.lexsort(columns)
-    differs = np.logical_or.reduce([changes(column[order]) for column in columns])
+    differs = np.logical_or.reduce([starts_run(column[order]) for column in columns])
     same = np.flatnonzero(~differs)
     return members[order[same - 1]], members[order[same]]
 
@@ -31,5 +31,5 @@ def tied_sets(size: int, ties: Iterable[Pairs]) -> list[list[int]]:
     component = connected_components(graph, directed=False)[1]
     tied = np.flatnonzero(np.bincount(component)[component] > 1)
     tied = tied[stable_order(component[tied])]
-    bounds = [*np.flatnonzero(changes(component[tied])).tolist(), len(tied)]
+    bounds = [*np.flatnonzero(starts_run(component[tied])).tolist(), len(tied)]
     return [tied[start:stop].tolist() for start, stop in pairwise(bounds)]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile, StringTable, is_intact
-from crawler.base.arrays import Array, changes, digests, even_batches, find, offsets
+from crawler.base.arrays import Array, digests, even_batches, find, offsets, starts_run
 from crawler.base.wording import counted
 from crawler.base.workers import Workers
 from crawler.editions import Relation
@@ -123,7 +123,7 @@ def _stand_ins(index: Index) -> Array:
     group = families.family[editions].astype(np.int64) << 16 | index.pages.language[editions]
     rank = (index.ranks.prior[editions] == 0).astype(np.int64) << 32 | families.precedence[editions]
     order = np.lexsort((rank, group))
-    editions, rank, is_first = editions[order], rank[order], changes(group[order])
+    editions, rank, is_first = editions[order], rank[order], starts_run(group[order])
     first = np.flatnonzero(is_first)[is_first.cumsum() - 1]
     stand_in[editions] = np.where(rank == rank[first], editions, editions[first])
     return stand_in

@@ -27,7 +27,7 @@ from indexer.format.manifest import Manifest, Settings
 from indexer.write.anchors import anchor_columns
 from indexer.write.writer import write_index
 from ranking.scores import link_scores, record_graph, site_graph, trusted_by_default
-from ranking.trust import standing
+from ranking.trust import vouched_trust
 
 
 def with_prefixes(crawls: list[Crawl]) -> list[Crawl]:
@@ -124,7 +124,7 @@ def _with_true_originals(site: Site, sources: list[SourceInfo]) -> Site:
     graph, (entries, is_named, _) = record_graph(site), _trusted(site, sources)
     records = site.records[entries].tolist()
     trusted = records if is_named else trusted_by_default(graph, records)
-    return Site(site.catalog, site.resolved, standing(graph, np.array(trusted, np.int64)))
+    return Site(site.catalog, site.resolved, vouched_trust(graph, np.array(trusted, np.int64)))
 
 
 def _trusted(site: Site, sources: list[SourceInfo]) -> tuple[list[int], bool, list[str]]:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, offsets, ranges
+from crawler.base.arrays import Array, offsets, ranges, starts_run
 from crawler.base.textstore import TextStore
 from indexer.format.columns import View, array, bounds, numbers, table
 from indexer.format.subsets import Subset
@@ -45,7 +45,7 @@ class Anchors(View):
     ) -> Self:
         """`labels` come many to a piece. The last three have an entry for each link."""
         uses = np.sort(anchor << 32 | source.astype(np.int64) << 1 | in_menu)
-        uses = uses[changes(uses >> 1)]  # a page that has the link in its prose too counts as prose
+        uses = uses[starts_run(uses >> 1)]  # a page that has the link in its prose too counts as prose
         sizes: list[Array] = [np.zeros(0, np.int64)]
 
         def measured() -> Iterator[str]:

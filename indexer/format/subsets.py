@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, offsets
+from crawler.base.arrays import Array, offsets, starts_run
 
 
 class Subset:
     """The entries of these pages, in this order. It is quick where pages mostly follow one another."""
 
     def __init__(self, bounds: Array, pages: Array) -> None:
-        firsts = np.flatnonzero(changes(pages - np.arange(len(pages))))
+        firsts = np.flatnonzero(starts_run(pages - np.arange(len(pages))))
         lasts = np.append(firsts[1:], len(pages)) - 1
         self._stretches = list(map(slice, bounds[pages[firsts]].tolist(), bounds[pages[lasts] + 1].tolist()))
         self.bounds = offsets(bounds[pages + 1] - bounds[pages])

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from crawler.base.arrayfile import StringTable
-from crawler.base.arrays import Array, holders
+from crawler.base.arrays import Array, containing
 from indexer.format.columns import View, array, bounds, numbers, table
 from indexer.format.fields import Field
 
@@ -109,7 +109,7 @@ def _uncapped(column: Array, cap: np.integer, places: Array, outlier_places: Arr
     values = column.take(places)
     if len(outliers) and len(capped := (values == cap).nonzero()[0]):
         values = values.astype(outliers.dtype)
-        values[capped] = outliers.take(holders(outlier_places, places.take(capped)))
+        values[capped] = outliers.take(containing(outlier_places, places.take(capped)))
     return values
 
 

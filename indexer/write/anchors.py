@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, distinct, offsets, renumbered
+from crawler.base.arrays import Array, distinct, offsets, renumbered, starts_run
 from crawler.site.site import Site
 from crawler.store.records import NAVIGATION
 from indexer.format.columns import View, array
@@ -35,7 +35,7 @@ def anchor_columns(site: Site) -> Anchors:
     links, shift = site.links, np.uint64(len(site).bit_length())
     key = links.target.astype(np.uint64) << (np.uint64(64) - shift) | links.label >> shift
     order = key.argsort()
-    first = changes(key[order])
+    first = starts_run(key[order])
     examples = order[first]
     return Anchors.of(
         offsets(np.bincount(links.target[examples], minlength=len(site))),

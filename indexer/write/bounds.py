@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, offsets, ranges
+from crawler.base.arrays import Array, offsets, ranges, starts_run
 from indexer.format.documents import Lengths
 from indexer.format.terms import ListBounds, PostingLists, Slots
 
@@ -13,7 +13,7 @@ def list_bounds(
     lists: Array, postings: PostingLists, first: int, lengths: Lengths, slots: Slots
 ) -> ListBounds:
     """The imagined page has its list's highest count and votes, and is as dense in the word as any."""
-    starts = changes(lists).nonzero()[0]
+    starts = starts_run(lists).nonzero()[0]
     sizes = np.diff(starts, append=len(lists))
     starts, sizes = starts[sizes >= BOUNDED_FROM], sizes[sizes >= BOUNDED_FROM]
     long = postings.take(ranges(starts, sizes))

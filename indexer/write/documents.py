@@ -9,7 +9,7 @@ from itertools import compress
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, changes, holders, offsets, renumbered, stable_order
+from crawler.base.arrays import Array, Numbering, containing, offsets, renumbered, stable_order, starts_run
 from crawler.site.lines import Role
 from crawler.store.layout import CODE, CODE_BREAK, SECTION, count_sections, lines_of, write_headings
 from indexer.analysis.labels import telling_label
@@ -83,7 +83,7 @@ class Documents:
         order = (self._breaks == 0).nonzero()[0]
         # Words that tie in these bits may get more than one number each, which does no harm.
         order = order.take(stable_order(digests.take(order) >> np.uint64(len(order).bit_length() + 1)))
-        first = changes(digests.take(order))
+        first = starts_run(digests.take(order))
         self.word[order] = first.cumsum() - 1
         self.words = [
             text[a:b] for a, b in zip(starts[order[first]].tolist(), ends[order[first]].tolist(), strict=True)
@@ -176,7 +176,7 @@ class Documents:
         own_end[section] = np.where(self._ordinal[section] == 0, page_end[section], section_end)
         body = fields == Field.BODY
         is_sentence, is_code = self._sentences(line_starts, words)
-        self.symbol_in_code = is_code.take(holders(line_starts, self.symbol_token))
+        self.symbol_in_code = is_code.take(containing(line_starts, self.symbol_token))
         # From the last resort to the best choice.
         for lines, end in (
             (fields >= Field.BODY, page_end),
@@ -198,7 +198,7 @@ class Documents:
         is_code = points.take(starts) == ord(CODE)
         is_quoted = points.take(starts + is_code) == ord(">")
         is_quoted[
-            holders(starts, np.array([found.start() for found in _QUOTING.finditer(self._text)], np.int64))
+            containing(starts, np.array([found.start() for found in _QUOTING.finditer(self._text)], np.int64))
         ] = True
         has_stop = np.isin(points.take(self._line_ends - 1), _FULL_STOPS)
         uncapitalised = np.add.reduceat(self._initials >= ord("a"), line_starts, dtype=np.int32)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crawler.base.arrayfile import StringTable
-from crawler.base.arrays import changes, offsets, stable_order
+from crawler.base.arrays import offsets, stable_order, starts_run
 from indexer.format.fields import Field
 from indexer.format.terms import Vocabulary
 from indexer.write.documents import Documents
@@ -26,7 +26,7 @@ class Postings:
         keys = (page * size + occurrences.word) << _FIELD_BITS | documents.field.take(token)
         order = stable_order(keys)
         keys, self.token = keys.take(order), token.take(order)
-        starts = changes(keys).nonzero()[0]
+        starts = starts_run(keys).nonzero()[0]
         counts = np.diff(starts, append=len(keys))
         page, lists = np.divmod(keys.take(starts), size << _FIELD_BITS)
         self.page_occurrences = np.append(starts, len(keys)).take(

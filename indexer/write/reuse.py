@@ -12,7 +12,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from crawler.base.arrayfile import ArrayFile
-from crawler.base.arrays import Array, digests, holders
+from crawler.base.arrays import Array, containing, digests
 from crawler.base.version import __version__
 from crawler.base.workers import Workers
 from crawler.site.survey import Survey
@@ -81,7 +81,7 @@ def _outvoted(task: _Recount) -> Array:
     to_anchor = plan.anchors.page_anchors[heir + 1].astype(np.int64) - units.page_units[1:]
 
     unit = _voted(units.votes, *task.share)
-    page = holders(units.page_units, unit)
+    page = containing(units.page_units, unit)
     unit, page = unit[heir[page] != LEFT_BEHIND], page[heir[page] != LEFT_BEHIND]
     by_anchors = page[own_votes(unit + to_anchor[page], plan) != units.votes[unit]]
 
@@ -89,7 +89,7 @@ def _outvoted(task: _Recount) -> Array:
     page = slots.page(lists.slot[place].astype(np.int64))
     place, page = place[heir[page] != LEFT_BEHIND], page[heir[page] != LEFT_BEHIND]
     count = lists.counts_at(place).astype(np.int64)
-    unit = holders(
+    unit = containing(
         units.starts, Positions.read(index).of_postings(page, lists.starts_at(place), count, count)
     )
     by_words = page[votes(count, unit + to_anchor[page].repeat(count), plan) != lists.votes[place]]

@@ -5,7 +5,7 @@ from itertools import starmap
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, renumbered, stable_order
+from crawler.base.arrays import Array, renumbered, stable_order, starts_run
 from indexer.analysis.stems import COMPOUNDING, LEAST_PIECE, ending_key, stem_key
 from indexer.analysis.words import MARKERS, unaccented
 from indexer.format.columns import View
@@ -27,7 +27,7 @@ class Stemming:
         cells = stem.take(use) * self._size + postings.page
         self._by_cell = stable_order(cells)
         cells = cells.take(self._by_cell)
-        first = changes(cells)
+        first = starts_run(cells)
         self._cell = first.cumsum() - 1
         self._cell_stem, self._cell_page = np.divmod(cells.compress(first), self._size)
         self._field = postings.field.take(self._by_cell)

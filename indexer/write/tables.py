@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile
-from crawler.base.arrays import Array, changes
+from crawler.base.arrays import Array, starts_run
 from indexer.format.terms import Accented, Compounds, Stems
 
 Table = TypeVar("Table", Stems, Accented, Compounds)
@@ -54,9 +54,9 @@ def _signed(counts: Array, sign: int) -> Array:
 def _summed(table: Table, *keys: Array) -> Table:
     """One entry for each of the keys and words that still has postings, in that order."""
     order = np.lexsort([table.word, *reversed(keys)])
-    firsts = np.logical_or.reduce([changes(column.take(order)) for column in (*keys, table.word)]).nonzero()[
-        0
-    ]
+    firsts = np.logical_or.reduce(
+        [starts_run(column.take(order)) for column in (*keys, table.word)]
+    ).nonzero()[0]
     summed = table.take(order.take(firsts))
     summed.postings = np.add.reduceat(table.postings.take(order), firsts)
     return summed.take(summed.postings.nonzero()[0])

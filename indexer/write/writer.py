@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from crawler.base.arrayfile import StringTable
-from crawler.base.arrays import Array, Numbering, changes
+from crawler.base.arrays import Array, Numbering, starts_run
 from crawler.base.workers import Workers
 from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
@@ -108,7 +108,7 @@ def _families(survey: Survey, languages: list[str]) -> Families:
 
 def _gaps(lines: Lines) -> Gaps:
     is_gap = lines.role >= Role.TEMPLATE
-    starts = np.flatnonzero(is_gap & changes(is_gap))
+    starts = np.flatnonzero(is_gap & starts_run(is_gap))
     lasts = np.flatnonzero(is_gap & ~np.append(is_gap[1:], False))
     return Gaps(
         page_gaps=starts.searchsorted(lines.page_lines),

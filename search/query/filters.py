@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from crawler.base.arrayfile import string_list
-from crawler.base.arrays import Array, holders
+from crawler.base.arrays import Array, containing
 from crawler.editions import LANGUAGE_NAMES
 from indexer.read.index import Index
 from search.query.dates import first_day
@@ -117,7 +117,7 @@ class _Paths:
         wanted = re.escape(part.encode(errors="replace"))
         found = np.array([match.start() for match in re.finditer(wanted, self._text)], np.int64)
         flags = np.zeros(self._size, np.bool_)
-        flags[self._pages.take(holders(self._starts, found))] = True
+        flags[self._pages.take(containing(self._starts, found))] = True
         return flags
 
 

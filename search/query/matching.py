@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from crawler.base.arrays import Array, find, holders
+from crawler.base.arrays import Array, containing, find
 from indexer.format.fields import Field
 from indexer.read.index import Index
 from indexer.read.lexicon import Form, Lexicon
@@ -97,5 +97,5 @@ class Matcher:
         for offset, postings in sorted(placed, key=lambda entry: int(entry[1].counts.sum())):
             positions = np.sort(reader.positions(postings.of_pages(common)) - offset)
             starts = positions if starts is None else starts[find(positions, starts) >= 0]
-            common = reader.flags(holders(self._index.positions.page_starts, starts + offset))
+            common = reader.flags(containing(self._index.positions.page_starts, starts + offset))
         return common

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import best, holders
+from crawler.base.arrays import best, containing
 from indexer.read.index import Index
 from indexer.read.quoting import quote
 from search.results import AnchorEvidence, ContextEvidence
@@ -21,7 +21,7 @@ def matching_anchors(index: Index, ranker: Ranker, ranked: Ranked, page: int) ->
     if not scoring.anchors or not len(postings.page):
         return []
     units, which = np.unique(
-        holders(index.units.starts, ranker.reader.positions(postings)), return_inverse=True
+        containing(index.units.starts, ranker.reader.positions(postings)), return_inverse=True
     )
     has = np.zeros((len(units), len(scoring.terms)))
     has[which, postings.term.repeat(postings.counts.astype(np.int64))] = 1
@@ -43,7 +43,7 @@ def link_contexts(index: Index, ranked: Ranked, page: int) -> list[ContextEviden
     own = ((second.pages.take(links.target) == page) & (links.score > 0)).nonzero()[0]
     found = []
     for number in links.context[own[best(links.score[own], _CONTEXTS_NAMED)]].tolist():
-        source = int(holders(index.contexts.page_contexts, np.array([number]))[0])
+        source = int(containing(index.contexts.page_contexts, np.array([number]))[0])
         start, size = int(index.contexts.start[number]), int(index.contexts.size[number])
         found.append(ContextEvidence(quote(index, source, start, start + size), index.ids[source]))
     return found

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, holders
+from crawler.base.arrays import Array, containing
 from indexer.format.documents import Units
 from indexer.format.fields import Field, field_flags
 from search.scoring.meaning import Meaning
@@ -40,7 +40,7 @@ def answering(
     is_looked_up = meaning.sense.is_literal or (worded > 0 and not scoring.question)
     if not passage or is_named or is_looked_up or (place.focus in passage and worded >= ABOUT_PASSAGE):
         return place
-    unit = int(holders(units.starts, np.array([passage.start]))[0])
+    unit = int(containing(units.starts, np.array([passage.start]))[0])
     return Place(place.page, unit - int(units.back[unit]), passage.start, passage.stop)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, best, find, holders, ranges
+from crawler.base.arrays import Array, best, containing, find, ranges
 from indexer.format.vectors import Vectors
 from indexer.read.index import Index
 from search.query.sense import Sense
@@ -125,7 +125,7 @@ class Meaning:
         pages = self._read.take(best(self.nearness.take(self._read), VOUCHING_PASSAGES))
         passages = ranges(self._bounds.take(pages), self._bounds.take(pages + 1) - self._bounds.take(pages))
         passages = passages.take(best(self._cosines.take(passages), VOUCHING_PASSAGES))
-        source, near = holders(self._bounds, passages), self._rescaled(self._cosines.take(passages))
+        source, near = containing(self._bounds, passages), self._rescaled(self._cosines.take(passages))
         firsts = self._passages.passage_links.take(passages).astype(np.int64)
         counts = self._passages.passage_links.take(passages + 1) - firsts
         strength = np.exp((near - near[0]) / VOUCHING_FADE) * link_credit(self._index, source)

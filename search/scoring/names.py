@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes
+from crawler.base.arrays import Array, starts_run
 from indexer.format.documents import Units
 from indexer.format.fields import VOTES, Field, field_flags
 from search.scoring.model import Scoring
@@ -26,12 +26,12 @@ def name_likeness(units: Units, found: Occurrences, scoring: Scoring) -> tuple[A
     named = _IS_NAME.take(found.field).nonzero()[0]
     field, unit, shares = found.field.take(named), found.unit.take(named), scoring.typed_shares
     name = 2 * unit + _IS_FRAGMENT.take(field)  # as in `Units.name_lengths`
-    first = changes(name)
+    first = starts_run(name)
     number, firsts = first.cumsum() - 1, first.nonzero()[0]
     forms = np.zeros((len(firsts), len(shares)))
     np.maximum.at(forms.ravel(), number * len(shares) + found.term.take(named), found.weight.take(named))
     of_query = np.sign(forms).dot(shares) ** (QUERY_SHARE_POWER - 1) * forms.dot(shares)
-    matched = np.bincount(number, changes(found.position.take(named)))
+    matched = np.bincount(number, starts_run(found.position.take(named)))
     of_name = matched / np.maximum(units.name_lengths.take(name.take(firsts)), matched)
     likeness = of_query * of_name**NAME_SHARE_POWER
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes, distinct, holders
+from crawler.base.arrays import Array, containing, distinct, starts_run
 from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
@@ -50,13 +50,13 @@ def find_occurrences(
     posting = position & ((1 << shift) - 1)
     position >>= shift
 
-    unit = holders(index.units.starts, position)
-    first = changes(unit)
+    unit = containing(index.units.starts, position)
+    first = starts_run(unit)
     units = unit.compress(first)
     credited = units - index.units.back.take(units)
     sections = distinct(credited)
     section = sections.searchsorted(credited).take(first.cumsum() - 1)
-    section_page = holders(index.units.page_units.take(pages), sections)
+    section_page = containing(index.units.page_units.take(pages), sections)
     return Occurrences(
         position,
         term.take(posting),
@@ -92,4 +92,4 @@ def highest(group: Array, groups: int, values: Array) -> Array:
 def first_highest(group: Array, groups: int, values: Array) -> Array:
     """The place of each group's highest value; of the first, where several in a row are equal."""
     places: Array = (values == highest(group, groups, values).take(group)).nonzero()[0]
-    return places[changes(group[places])]
+    return places[starts_run(group[places])]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, changes
+from crawler.base.arrays import Array, starts_run
 from indexer.format.fields import FIRST_PROSE_FIELD, Field, field_flags
 from search.query.terms import Role
 from search.scoring.model import Scoring
@@ -40,7 +40,7 @@ def passage_scores(found: Occurrences, pages: int, scoring: Scoring) -> Array:
     field, term, weight, section = (
         each.take(text) for each in (found.field, found.term, found.weight, found.section)
     )
-    first = changes((found.position - found.depth % PASSAGE_WORDS).take(text))
+    first = starts_run((found.position - found.depth % PASSAGE_WORDS).take(text))
     passage_section = section.compress(first)
     names = tally(section, count, term, weight * _IS_HEADING.take(field), scoring)
     titles = tally(found.page.take(text), pages, term, weight * _IS_TITLE.take(field), scoring)

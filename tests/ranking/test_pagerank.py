@@ -90,7 +90,7 @@ def test_rounding_in_a_page_with_very_many_links_does_not_stop_it():
     assert pagerank(star, teleport).scores[0] == approx(centre, abs=1e-10)
 
 
-def test_leaps_save_passes_and_a_bad_one_does_no_harm(monkeypatch):
+def test_extrapolation_saves_passes_and_a_bad_guess_does_no_harm(monkeypatch):
     graph = SHAPES["two cycles"]
     assert 5 * pagerank(matrix(graph)).iterations < len(list(Walk(matrix(graph), 0.1).steps()))
     monkeypatch.setattr(module, "bicgstab", lambda apply, wanted, *_: (np.arange(len(wanted)), 2))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile
-from crawler.base.arrays import Array, changes, find, offsets
+from crawler.base.arrays import Array, find, offsets, starts_run
 from crawler.sources.warc.listing import Flaw, Listing, Worth
 
 _NAMES = ("record_id", "payload", "url_and_date", "named_url")  # the surest first
@@ -36,7 +36,7 @@ def choose_captures(listings: list[Listing]) -> dict[str, Array]:
 
     best_first = np.lexsort((date, worth, flaw == Flaw.NONE, url))[::-1]  # of equals, the later in the files
     best_first = best_first[flaw[best_first] < Flaw.TITLE]
-    own = best_first[changes(url[best_first])]
+    own = best_first[starts_run(url[best_first])]
     own = own[np.argsort(body[own], kind="stable")]
     records = {"own": own, "body": np.where(worth[own] == Worth.REVISIT, NOWHERE, body[own])}
     for part, kind in ("title", Flaw.TITLE), ("text", Flaw.TEXT):

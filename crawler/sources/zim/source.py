@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crawler.base.arrays import Array, batches, changes, digest
+from crawler.base.arrays import Array, batches, digest, starts_run
 from crawler.base.budget import spent_on
 from crawler.base.errors import InlinkError, Refused
 from crawler.extract import content
@@ -51,7 +51,7 @@ class ZimFile(Mirror):
             reading.records = dict(previous)
             return reading
         order = cluster.argsort(kind="stable")
-        starts_cluster = changes(cluster[order]) & (cluster[order] != NO_CLUSTER)
+        starts_cluster = starts_run(cluster[order]) & (cluster[order] != NO_CLUSTER)
         costs = _COST_OF_AN_ENTRY + _COST_OF_A_CLUSTER * starts_cluster
         cuts = batches(costs, shard_bytes(int(costs.sum())))
         tasks = [_Batch(self, order[start:stop], job.scratch, stamp) for start, stop in cuts]
