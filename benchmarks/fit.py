@@ -33,7 +33,7 @@ START |= dict.fromkeys(
     ["whole_name", "whole_anchor", "section", "passage", "proximity", "opening", "context"], 1
 )
 SIGNALS = [name for name in START if name not in ("k1", "rarity_power", "question_words")]
-MEANING_START = {"meaning": 6, "meaning_opening": 1.5, "meaning_context": 1.5}
+MEANING_START = {"meaning": 9, "meaning_opening": 2, "meaning_context": 2, "meaning_brief": 0.3}
 
 _GROUP_WEIGHTS = {"names": 1.0, "topic": 0.6, "typo": 0.1, "questions": 2.0}
 _ROUNDS = 2

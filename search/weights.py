@@ -39,9 +39,10 @@ class Weights(NamedTuple):
     proximity: float = 0.6
 
     # Meaning, in an index that has vectors: what each signal adds for a nearness of 1 to a long question.
-    meaning: float = 7.0
-    meaning_opening: float = 1.4
-    meaning_context: float = 1.6
+    meaning: float = 7.3
+    meaning_opening: float = 1.7
+    meaning_context: float = 1.7
+    meaning_brief: float = 0.4  # the share of those that a single word gets
 
     # These two are in the order of `indexer.format.fields.Field`. Anchors are 0: they count by their votes.
 
@@ -81,7 +82,6 @@ NEAREST = 20  # pages that it brings to the second pass
 CHANCE, CHANCE_GROWTH = 0.25, 0.009  # the nearness that they must have: this, and that times ln(passages)
 NEAR_ENOUGH = 0.7  # and the share of the nearest page's
 FAINT = 0.15  # the nearness from which a page earns anything
-FOR_A_NAME = 0.25  # the share of its weights that meaning has for a single word
 LEAST_WORDED = 0.3  # see `Meaning.parts`
 VOUCHING_PASSAGES, VOUCHING_FADE = 50, 0.08  # how many vouch; how far behind the nearest one counts 1 / e
 ABOUT_NEARNESS = 0.8  # of the nearest page's; see `Reach`

@@ -20,7 +20,6 @@ from search.weights import (
     CHANCE,
     CHANCE_GROWTH,
     FAINT,
-    FOR_A_NAME,
     LEAST_WORDED,
     NEAR_ENOUGH,
     VOUCHING_FADE,
@@ -90,7 +89,7 @@ class Meaning:
             own = parts[0] + parts[1]
             parts[3] = link_name * (own.max() - own) * is_read
         # Words say less about a question than about a name, and least if the site lacks some of them.
-        parts *= FOR_A_NAME + (1 - FOR_A_NAME) * scoring.question
+        parts *= weights.meaning_brief + (1 - weights.meaning_brief) * scoring.question
         parts /= max(self.sense.worded, LEAST_WORDED) ** 2
         signals = Signal.MEANING, Signal.MEANING_OPENING, Signal.MEANING_CONTEXT, Signal.MEANING_NAME
         keeping = _keeping_places(scores, scores + parts.sum(axis=0), is_read)
