@@ -205,5 +205,5 @@ def test_every_option_is_documented(name):
 
 
 def test_every_weight_is_documented_with_its_value():
-    manual = (ROOT / "docs" / "ranking.md").read_text()
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("ranking.md", "meaning.md"))
     assert [name for name, value in Weights()._asdict().items() if f"`{name}` {value:g}" not in manual] == []
