@@ -19,10 +19,15 @@ _TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once
 class BM25F(Model):
     has_second_pass = True
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, pages: Array | None = None) -> None:
         super().__init__(index)
-        self._mean_lengths = np.maximum(index.lengths.field_words / index.size, 1)
+        lengths = index.lengths
+        means = lengths.field_words / index.size if pages is None else lengths.words[pages].mean(axis=0)
+        self._mean_lengths = np.maximum(means, 1)
         self._table: tuple[Weights, Array] | None = None
+
+    def within(self, pages: Array) -> "BM25F":
+        return BM25F(self._index, pages)
 
     def shares(self, terms: list[Term], weights: Weights, question: float) -> Array:
         """They add up to 1, which gives a fixed scale to all that is added to this score."""

@@ -49,6 +49,10 @@ class Model(ABC):
     def __init__(self, index: Index) -> None:
         self._index = index
 
+    def within(self, pages: Array) -> "Model":
+        """This model as it would be in an index of the flagged pages alone."""
+        return self
+
     def terms(self, terms: list[Term]) -> list[Term]:
         """Those of a query's terms that this model scores."""
         return terms

@@ -1,5 +1,7 @@
 """Weighs a query's terms under a model."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from crawler.base.arrays import Array
@@ -18,6 +20,7 @@ class Weigher:
     def __init__(self, index: Index, lexicon: Lexicon, reader: PostingReader, matcher: Matcher) -> None:
         self._index, self._lexicon, self._reader, self._matcher = index, lexicon, reader, matcher
         self._models = {name: model(index) for name, model in MODELS.items()}
+        self._scoped = lru_cache(maxsize=8)(self._scoped_model)
 
     def scoring(self, clauses: list[Clause], ranking: Ranking, naming: list[str], idle: list[str]) -> Scoring:
         """Words that are `naming` a source, or are `idle`, say where to look rather than what for."""
@@ -25,6 +28,7 @@ class Weigher:
         terms = model.terms(query_terms(self._lexicon, clauses, weights, anchors))
         terms = [term if term.pages else self._counted(term, model, anchors) for term in terms]
         if (scope := self._scope(clauses)) is not None:
+            model = self._scoped(ranking.model, scope.tobytes())
             terms = [self._counted(term, model, anchors, scope) for term in terms]
         terms = demoted([term for term in terms if term.pages], naming + idle, weights.stop_word)
         question = questionness([clause for clause in clauses if clause.text not in naming], weights)
@@ -32,9 +36,12 @@ class Weigher:
         return Scoring(model, terms, shares, question, weights, anchors, ranking.pagerank)
 
     def _scope(self, clauses: list[Clause]) -> Array | None:
-        """The pages of the sources that `in:` names. A word is as rare as in an index of those."""
+        """The pages of the sources that `in:` names. Words are weighed as in an index of those."""
         scope = self._matcher.allowed([clause for clause in clauses if clause.operator == "in"], True)
         return scope if scope is not None and scope.any() else None
+
+    def _scoped_model(self, name: str, scope: bytes) -> Model:
+        return self._models[name].within(np.frombuffer(scope, np.bool_))
 
     def _counted(self, term: Term, model: Model, anchors: bool, scope: Array | None = None) -> Term:
         postings = self._reader.fetch(self._reader.spans([term.forms]))

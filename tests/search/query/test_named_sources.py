@@ -42,6 +42,19 @@ def test_under_in_a_word_is_as_rare_as_in_that_source():
     assert ids(engine, "bend hitch in:ropes")[0] == "ropes/0.html"
 
 
+def test_under_in_a_page_is_as_long_as_in_that_source():
+    notes = {f"{n}.html": page("Note", "knot " * n + f"filler{n} " * n**3) for n in range(1, 5)}
+    books = {f"{n}.html": page("Book", f"chapter{n} " * 3000) for n in range(4)}
+    search.add(write_site(Path("notes"), notes), "alone", processes=1)
+    for folder in Path("notes"), write_site(Path("books"), books):
+        search.add(folder, "together", processes=1)
+    alone, together = (
+        [hit.score for hit in search.Engine.open(index).search("in:notes knot", pagerank=False).hits]
+        for index in ("alone", "together")
+    )
+    assert len(alone) == 4 and together == pytest.approx(alone)
+
+
 def test_a_page_that_several_sources_have_is_in_each(engine):
     assert [len(ids(engine, f"air in:{name}")) for name in ("postgres", "sqlite", "mistral")] == [1, 1, 1]
 
