@@ -87,6 +87,7 @@ SITES = {
     "git": Site("git-doc", "git-doc"),
     "jdk": Site("openjdk-17-doc", "openjdk-17-jre-headless/api"),
     "rust": Site("rust-doc", "rust-doc/html"),
+    "rustbook": Site("rust-doc", "rust-doc/html/book"),
     "apache": Site("apache2-doc", "apache2-doc/manual"),
     "node": Site("nodejs-doc", "nodejs/api"),
     "gtk": Site("libgtk-3-doc", "../gtk-doc/html/gtk3"),
