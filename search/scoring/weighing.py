@@ -1,6 +1,6 @@
 """Weighs a query's terms under a model."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -20,7 +20,8 @@ class Weigher:
     def __init__(self, index: Index, lexicon: Lexicon, reader: PostingReader, matcher: Matcher) -> None:
         self._index, self._lexicon, self._reader, self._matcher = index, lexicon, reader, matcher
         self._models = {name: model(index) for name, model in MODELS.items()}
-        self._scoped = lru_cache(maxsize=8)(self._scoped_model)
+        # Not a method: a cycle of references would keep an old index mapped.
+        self._scoped = lru_cache(maxsize=8)(partial(_within, self._models))
 
     def scoring(self, clauses: list[Clause], ranking: Ranking, naming: list[str], idle: list[str]) -> Scoring:
         """Words that are `naming` a source, or are `idle`, say where to look rather than what for."""
@@ -40,9 +41,6 @@ class Weigher:
         scope = self._matcher.allowed([clause for clause in clauses if clause.operator == "in"], True)
         return scope if scope is not None and scope.any() else None
 
-    def _scoped_model(self, name: str, scope: bytes) -> Model:
-        return self._models[name].within(np.frombuffer(scope, np.bool_))
-
     def _counted(self, term: Term, model: Model, anchors: bool, scope: Array | None = None) -> Term:
         postings = self._reader.fetch(self._reader.spans([term.forms]))
         pages = postings.page[model.counted_fields(anchors).take(self._index.slots.field(postings.slot))]
@@ -51,3 +49,7 @@ class Weigher:
             return term._replace(pages=int(np.count_nonzero(flags)))
         share = np.count_nonzero(flags & scope) / np.count_nonzero(scope)
         return term._replace(pages=round(share * self._index.size))
+
+
+def _within(models: dict[str, Model], name: str, scope: bytes) -> Model:
+    return models[name].within(np.frombuffer(scope, np.bool_))
