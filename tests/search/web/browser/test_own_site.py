@@ -80,6 +80,7 @@ def test_the_search_page_works_behind_a_proxy(tab, origins, proxy):
     tab.on("response", lambda answer: answer.ok or failed.append(answer.url))
     tab.goto(start)
     expect(tab.locator("header form")).to_have_css("display", "flex")
+    expect(tab.get_by_role("searchbox")).to_be_focused()
     tab.keyboard.type("noon")
     expect(tab).to_have_url(f"{start}?q=noon")
     expect(tab.get_by_role("link", name=re.compile("Why|Compare|Links"))).to_have_count(0)

@@ -106,6 +106,7 @@ def test_a_page_beyond_the_end_is_the_last(tab, demo, number):
 
 def test_one_letter_is_not_told_that_nothing_matches(tab, demo):
     tab.goto(demo)
+    expect(tab.get_by_role("searchbox")).to_be_focused()  # autofocus waits for a frame, perhaps past the load
     tab.keyboard.type("j")
     expect(tab).to_have_title("j · inlink")
     expect(tab.locator("main")).not_to_contain_text("No page")
