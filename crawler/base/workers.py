@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
@@ -50,7 +51,7 @@ class LocalPool(ThreadPoolExecutor):
         processes = processes or _cores()
         super().__init__(processes)
         # Fork now, before the writer's lock exists to be inherited.
-        self._supervisor = Supervisor(forks=processes if sys.platform == "linux" else 0)
+        self._supervisor = Supervisor(forks=processes if can_fork() else 0)
 
     def submit(self, work: Callable[..., Result], /, *arguments: Any, **options: Any) -> Future[Result]:
         return super().submit(self._supervisor.run, partial(work, *arguments, **options))
@@ -59,6 +60,11 @@ class LocalPool(ThreadPoolExecutor):
         """Work that is still running is no longer wanted."""
         self._supervisor.close()
         super().shutdown(wait, cancel_futures=cancel_futures)
+
+
+def can_fork() -> bool:
+    """A fork would wait for ever for any lock that another thread held at that moment."""
+    return sys.platform == "linux" and threading.active_count() == 1
 
 
 def _cores() -> int:

@@ -42,10 +42,11 @@ def _is_main_thread() -> bool:
 
 
 def _interrupt(*_: object) -> NoReturn:
-    signal.signal(signal.SIGINT, _leave)
+    signal.signal(signal.SIGINT, lambda *_: None)  # a second press must not forestall the line
     _interrupted.set()
     clear_line = b"\r\x1b[K" if sys.stderr.isatty() else b""  # of the progress bar
     os.write(2, clear_line + b"inlink: interrupted\n")
+    signal.signal(signal.SIGINT, _leave)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     threading.Timer(_SECONDS_TO_TIDY_UP, _leave).start()
     raise KeyboardInterrupt

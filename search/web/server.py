@@ -5,6 +5,7 @@ import errno
 import ipaddress
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,7 +62,10 @@ def _when_signalled() -> asyncio.Event:
         loop.call_soon_threadsafe(stopped.set)
 
     for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, stop)  # Windows lacks the loop's own `add_signal_handler`
+        # Only with this does a signal wake a loop that is just going to sleep. On Windows it always does.
+        with suppress(NotImplementedError):
+            loop.add_signal_handler(number, stopped.set)
+        signal.signal(number, stop)
     return stopped
 
 

@@ -72,6 +72,7 @@ box.addEventListener("input", () => {
   heldKeys = [];
   timer = setTimeout(search, PAUSE_MS);
 });
+if (box.value !== box.defaultValue) timer = setTimeout(search); // typed before this script arrived
 
 document.addEventListener("change", ({ target }) => target.form === form && target !== box && search());
 
