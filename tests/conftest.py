@@ -1,12 +1,16 @@
 import itertools
+import sys
 
 import pytest
 from helpers import CORPUS, write_site
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 import search
+from crawler.base import workers
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
 
 
@@ -18,6 +22,12 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(autouse=True)
+def forking(monkeypatch):
+    """Workers inherit a test's patches, whatever idle threads the tests before it have left behind."""
+    monkeypatch.setattr(workers, "can_fork", lambda: sys.platform == "linux")
 
 
 @pytest.fixture

@@ -4,14 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, environment, ids, inlink, inlink_json, link, page, write_site
+from helpers import environment, ids, inlink, inlink_json, link, page, write_site
 from spam_sites import prose
 from tokenizers import Tokenizer
+from waiting import let_files_settle
 
 import search
 from indexer.format import manifest
@@ -32,7 +32,7 @@ def site(tmp_path):
 
 
 def build(*arguments, **options):
-    time.sleep(0.06)  # the times of a file that was written this very moment are not stored
+    let_files_settle()
     return search.build(*arguments, processes=1, **options)
 
 
@@ -120,14 +120,21 @@ def test_an_upgrade_keeps_the_vectors(site, model):
     assert answers("index") == ["cat.html"]
 
 
+# The worker is a fork, so it has the hook too.
+DIE_AFTER_A_BATCH = """
+import glob, os, sys, search
+def die(event, _):
+    if event == "os.rename" and glob.glob("index/batches/*.vectors"):
+        os.killpg(0, 9)
+sys.addaudithook(die)
+search.build("site", "index", semantic=sys.argv[1], processes=1)
+"""
+
+
 def test_a_killed_build_answers_by_words_and_resumes(site, model):
     write_site(site, {f"{n}.html": page(f"Note {n}", f"<p>Number {n}.</p>") for n in range(300)})
-    command = [*COMMAND, "crawl", "site", "--index", "index", "--semantic", model, "--processes", "1"]
-    with subprocess.Popen(command, env=environment()) as process:
-        while not list(Path("index").glob("batches/*.vectors")):
-            with pytest.raises(subprocess.TimeoutExpired):
-                process.wait(0.005)
-        process.kill()
+    command = [sys.executable, "-c", DIE_AFTER_A_BATCH, model]
+    assert subprocess.run(command, env=environment(), start_new_session=True).returncode == -9
     results = search.Engine.open("index").search("storm")
     assert (results.hits[0].id, "not all embedded" in results.warning) == ("gale.html", True)
     report = build(None, "index")

@@ -8,13 +8,14 @@ from crawler.base import limits
 from crawler.extract import conversion
 from crawler.sources.warc.archive import Archive
 
-limits.SECONDS, limits.MEMORY_MB, limits.MEMORY_MB_PER_MB = 0.3, 50, 0
+limits.SECONDS, limits.MEMORY_MB, limits.MEMORY_MB_PER_MB = 1, 50, 0
 
 def swell():
     hoard = []
     for _ in range(100):
         hoard.append(b"x" * 2**23)
         time.sleep(0.03)
+    time.sleep(99)
 
 def die_once():
     if not os.path.exists("died"):

@@ -5,15 +5,17 @@ import resource
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 from helpers import COMMAND, environment, ids, inlink, inlink_json, link, page, pdf, write_site
 from loopback import hub, serving
 from sabotage import faulty, sabotage
+from waiting import PATIENCE, let_files_settle, until
 
 import search
-from crawler.base import limits, supervisor, workers
+from crawler.base import limits, workers
 
 GOOD = {f"{name}.html": page(name, "lantern") for name in "az"}
 
@@ -84,20 +86,33 @@ def test_a_pdf_that_pdfium_can_read_is_indexed(crawl, spoil):
 
 
 def test_workers_that_start_afresh_build_the_same_index(tmp_path, monkeypatch):
-    """So they do on Windows and macOS."""
+    """So they do on Windows and macOS, and in a program that has threads."""
     site = write_site(tmp_path / "site", GOOD)
-    time.sleep(0.06)  # the times of a file that was written this very moment are not stored
+    let_files_settle()
+    children = set(psutil.Process().children())
     search.build(site, "forked", processes=2)
-    monkeypatch.setattr(workers, "Supervisor", lambda forks: supervisor.Supervisor())
+    monkeypatch.setattr(workers, "can_fork", lambda: False)
     search.build(site, "spawned", processes=2)
     forked, spawned = (
         {file.name for file in (tmp_path / name).glob("*.index")} for name in ("forked", "spawned")
     )
-    assert forked == spawned and not psutil.Process().children()
+    assert forked == spawned and set(psutil.Process().children()) <= children
 
 
-@pytest.mark.parametrize(("pause", "presses"), [(0.05, 2), (0.5, 1), (0.5, 2)])
-def test_ctrl_c_ends_a_build_promptly_with_one_line(tmp_path, pause, presses):
+def is_loading(process):
+    return any("numpy" in area.path for area in process.memory_maps())
+
+
+def is_parsing(process):
+    """If so its worker is stopped, so that a build which waited for it would never end."""
+    busy = [worker for worker in process.children() if worker.cpu_times().user > 0.3]
+    for worker in busy:
+        worker.suspend()
+    return busy
+
+
+@pytest.mark.parametrize(("is_due", "presses"), [(is_loading, 2), (is_parsing, 1), (is_parsing, 2)])
+def test_ctrl_c_ends_a_build_promptly_with_one_line(tmp_path, is_due, presses):
     site = write_site(tmp_path / "site", {"a.html": "<para>x<div>y</div>" * 300_000})  # takes many seconds
     with subprocess.Popen(
         [*COMMAND, "crawl", site],
@@ -106,13 +121,16 @@ def test_ctrl_c_ends_a_build_promptly_with_one_line(tmp_path, pause, presses):
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as build:
-        while sum(psutil.Process(build.pid).cpu_times()[:2]) < min(pause, 0.15):  # Python itself is up
-            time.sleep(0.01)
-        time.sleep(pause)
+        until(lambda: is_due(psutil.Process(build.pid)))
         for _ in range(presses):
             os.killpg(build.pid, signal.SIGINT)
-            time.sleep(0.002)
-        assert (build.communicate(timeout=5)[1], build.returncode) == (b"inlink: interrupted\n", 130)
+            time.sleep(0.002)  # or the two would be one
+        try:
+            said = build.communicate(timeout=PATIENCE)[1]
+        finally:
+            with suppress(ProcessLookupError):  # a stopped worker cannot end with its parent
+                os.killpg(build.pid, signal.SIGKILL)
+    assert (said, build.returncode) == (b"inlink: interrupted\n", 130)
 
 
 @pytest.mark.parametrize("megabytes", [350])

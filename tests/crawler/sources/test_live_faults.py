@@ -16,6 +16,7 @@ from itertools import count, repeat
 import pytest
 from helpers import COMMAND, environment, inlink, link, page, refusal
 from loopback import Reply, dropped, gzip_bomb, hub, in_turn, moved, serving, short_waits, stalled  # noqa: F401
+from waiting import PATIENCE, reserved_port
 
 from crawler.base.errors import InlinkError
 from crawler.base.limits import TOO_DEEP, TOO_LARGE
@@ -84,7 +85,7 @@ def test_a_passing_fault_is_retried(fault):
 )
 def test_a_lasting_fault_costs_one_page_and_is_counted(fault, reason, attempts, monkeypatch):
     if reason == "timed out":
-        monkeypatch.setattr(fetching, "PATIENCE", 0.5)
+        monkeypatch.setattr(fetching, "PATIENCE", 2)  # a thousand times what the good pages take
     with serving(GOOD | {"/bad": fault}) as site:
         engine = site.crawl()
     assert (engine.pages, engine.skips) == (set(GOOD), {"/bad": reason})
@@ -94,7 +95,8 @@ def test_a_lasting_fault_costs_one_page_and_is_counted(fault, reason, attempts, 
 def test_an_unreachable_start_url_gets_one_line_and_leaves_nothing_behind():
     with serving({}) as site:
         assert "HTTP 404; check the address" in refusal("crawl", site.url)
-    with pytest.raises(InlinkError, match="could not connect; check the address"):
+    with reserved_port() as port, pytest.raises(InlinkError, match="could not connect; check the address"):
+        site.url = f"http://127.0.0.1:{port}"
         site.crawl()
     assert not os.path.exists("inlink-index") and not os.path.exists("index")
 
@@ -156,7 +158,7 @@ def test_the_pace_drops_when_the_server_slows_or_strains_and_then_recovers():
 
 
 def test_requests_overlap_up_to_the_limit_and_no_further():
-    together, waiting, most = threading.Barrier(pacing.CONNECTIONS, timeout=30), set(), []
+    together, waiting, most = threading.Barrier(pacing.CONNECTIONS, timeout=PATIENCE), set(), []
 
     def slow(request):
         waiting.add(request.path)
@@ -274,7 +276,7 @@ def test_a_killed_crawl_resumes_without_fetching_its_pages_again(tmp_path):
     with serving(routes | {"/20": lambda request: reached.set() or stalled}) as site:
         arguments = ["crawl", site.url, "--index", "index", "--delay", "0", "--header", "X-Token: hunter2"]
         with subprocess.Popen([*COMMAND, *arguments, "--processes", "1"], env=environment()) as process:
-            reached.wait(60)
+            reached.wait(PATIENCE)
             process.kill()
         journal = tmp_path / "index" / "journal"
         assert b"hunter2" not in b"".join(file.read_bytes() for file in journal.iterdir())

@@ -2,10 +2,8 @@
 
 import json
 import random
-import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -13,16 +11,12 @@ import pytest
 from helpers import CORPUS, environment, inlink, refusal, write_site
 from reference import files_of, random_site
 from sabotage import faulty, sabotage
+from waiting import PATIENCE, let_files_settle, reserved_port
 
 import search
 from benchmarks.generate import generate
 from crawler.base.limits import CRASHED
 from indexer.build import cluster
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager
@@ -50,16 +44,15 @@ def running_cluster(*worker_variables):
     """The scheduler's address, and the workers' processes."""
     from distributed import Client
 
-    port = free_port()
-    address = f"tcp://127.0.0.1:{port}"
-    with ExitStack() as stack:
+    with reserved_port() as port, ExitStack() as stack:
+        address = f"tcp://127.0.0.1:{port}"
         stack.enter_context(dask("scheduler", "--port", str(port)))
         workers = [
             stack.enter_context(dask("worker", address, "--nthreads", "1", "--no-nanny", **each))
             for each in worker_variables
         ]
-        with Client(address, timeout=60) as client:
-            client.wait_for_workers(len(workers), timeout=60)
+        with Client(address, timeout=PATIENCE) as client:
+            client.wait_for_workers(len(workers), timeout=PATIENCE)
         yield address, workers
 
 
@@ -73,7 +66,7 @@ def test_every_way_of_building_gives_the_same_bytes(tmp_path):
         write_site(tmp_path / "site", files_of(random_site(random.Random(0), 400))),
         tmp_path / "archive",
     ]
-    time.sleep(0.06)  # the times of a file that was written this very moment are not stored
+    let_files_settle()
     search.build(sources, "one", processes=1)
     expected = index_data("one")
     assert len(json.loads(expected["manifest.json"])["files"]) > 6  # enough shards to share out
@@ -93,7 +86,7 @@ def test_every_way_of_building_gives_the_same_bytes(tmp_path):
                 workers[0].kill()
 
         search.build(sources, "bereaved", scheduler=address, progress=kill_midway)
-        assert workers[0].poll() is not None
+        assert workers[0].wait(PATIENCE)
         assert index_data("bereaved") == expected
 
 
@@ -122,5 +115,5 @@ def test_an_unfit_worker_is_named_before_work_starts(tmp_path, flaw, message):
 
 def test_an_unreachable_scheduler_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_PATIENCE", 0.5)
-    with pytest.raises(search.InlinkError, match="no Dask scheduler answers"):
-        search.build(tmp_path, "index", scheduler=f"tcp://127.0.0.1:{free_port()}")
+    with reserved_port() as port, pytest.raises(search.InlinkError, match="no Dask scheduler answers"):
+        search.build(tmp_path, "index", scheduler=f"tcp://127.0.0.1:{port}")

@@ -3,11 +3,11 @@
 import builtins
 import os
 import random
-import time
 from pathlib import Path
 
 import pytest
 from helpers import edges, ids, inlink_json, link, page, write_site
+from waiting import let_files_settle
 
 import search
 
@@ -76,7 +76,7 @@ def site(tmp_path):
     folder = write_site(
         tmp_path / "site", {f"{name}.html": page(name, f"lantern {name}") for name in "abcdef"}
     )
-    time.sleep(0.06)  # the times of a file that was written this very moment are not relied on
+    let_files_settle()
     search.build(folder, "index", processes=1)
     return folder
 

@@ -12,9 +12,11 @@ from pathlib import Path
 import psutil
 import pytest
 from helpers import environment, ids, inlink, inlink_json, page, refusal, write_site
+from waiting import until
 
 import search
 from crawler.base.errors import DamagedIndex
+from crawler.base.workers import can_fork
 from indexer.format.manifest import read_manifest, read_mark, verify
 
 INDEX = Path("inlink-index")
@@ -79,6 +81,13 @@ search.build(None, "inlink-index", processes=2, progress=lambda *_: (print(flush
 """
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def test_a_second_writer_is_refused_and_a_killed_one_leaves_nothing_behind(site):
     with subprocess.Popen([sys.executable, "-c", STALL], env=environment(), stdout=subprocess.PIPE) as writer:
         try:
@@ -91,9 +100,7 @@ def test_a_second_writer_is_refused_and_a_killed_one_leaves_nothing_behind(site)
     inlink("crawl")
     assert (found("compass"), litter()) == (["a.html"], set())
     assert len(workers) == 2
-    assert not [
-        worker for worker in workers if worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE
-    ]
+    until(lambda: all(map(has_ended, workers)))
 
 
 def test_an_open_engine_outlives_a_rebuild(site):
@@ -103,7 +110,9 @@ def test_an_open_engine_outlives_a_rebuild(site):
     assert ids(engine.refreshed(), "compass") == ["a.html"]
 
 
-def test_opening_never_fails_during_rebuilds(site):
+def test_opening_never_fails_during_rebuilds(site, monkeypatch):
+    monkeypatch.setattr("crawler.base.workers.can_fork", can_fork)  # as it is outside the tests
+
     def rebuild():
         for number in range(25):
             write_site(site, {"a.html": page("A", f"rope {number}")})

@@ -14,6 +14,7 @@ from urllib.request import urlopen
 
 import pytest
 from helpers import COMMAND, ROOT, environment, inlink, inlink_json, link, page, refusal, write_site
+from waiting import PATIENCE
 from wcwidth import wcswidth
 
 from search.cli.main import COMMANDS
@@ -161,7 +162,7 @@ def test_the_prompt_on_a_terminal(demo_index, tmp_path):
         os.write(keyboard, keys.encode())
         screen = ""
         while not re.search(expected, screen, re.DOTALL):
-            assert select.select([keyboard], [], [], 30)[0], screen
+            assert select.select([keyboard], [], [], PATIENCE)[0], screen
             screen += os.read(keyboard, 65536).decode(errors="replace")
 
     try:
@@ -172,13 +173,13 @@ def test_the_prompt_on_a_terminal(demo_index, tmp_path):
         types(":explain 1\r", "anchor consensus.*inlink>")
         types(":compare\r", "With anchor text.*inlink>")
         types(":pagerank off\r", r"1-10 of.*\(no pagerank\)>")
-        types("dropped\x03", r"\(no pagerank\)>.*\x1b\[\?25h")
+        types("dropped\x03", r"\x1b\[\?2004l.*\(no pagerank\)>")  # which ends one prompt
         types("crossword ans\t", "wers")
-        types("\r", "solution.html.*>")
+        types("\r", r"solution.html.*pagerank\)>")
         types("\x1b[A", "crossword answers")
-        types("\x15:help\r", "Ctrl-D.*>")
+        types("\x15:help\r", r"Ctrl-D.*pagerank\)>")
         os.write(keyboard, b"\x04")
-        assert prompt.wait(30) == 0
+        assert prompt.wait(PATIENCE) == 0
     finally:
         prompt.kill()
         os.close(keyboard)

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
+from waiting import PATIENCE
 
 from search.engine import Engine
 from search.web import lanes
@@ -28,7 +29,7 @@ def test_ordinary_searches_pass_costly_ones_and_too_many_are_refused(demo_index,
     released, search = threading.Event(), Engine.search
 
     def held_up(engine, query, *arguments, **options):
-        assert not query.startswith("slow") or released.wait(5)
+        assert not query.startswith("slow") or released.wait(PATIENCE)
         return search(engine, "ferry", *arguments, **options)
 
     async def scene():

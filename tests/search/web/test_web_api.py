@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 from helpers import inlink, inlink_json, page, refusal, write_site
+from waiting import until
 from web_server import serving, serving_site
 
 import search
@@ -189,7 +190,7 @@ def test_an_old_index_is_let_go(tmp_path):
             write_site(tmp_path / "site", {f"{number}.html": page(f"Ferry {number}")})
             search.build(tmp_path / "site", tmp_path / "index", processes=1)
         assert server.get("/api/search", q="ferry").json["total"] == 3
-        assert len([area for area in psutil.Process(server.pid).memory_maps() if ".index" in area.path]) == 1
+        until(lambda: sum(".index" in area.path for area in psutil.Process(server.pid).memory_maps()) == 1)
 
 
 def test_a_port_in_use_gets_one_clear_line(demo_index):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from waiting import PATIENCE
 from web_server import serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -18,7 +19,7 @@ SERIOUS = """axe.run({ resultTypes: ["violations"] }).then(({ violations }) => v
   .filter(({ impact }) => impact === "serious" || impact === "critical")
   .map(({ id, nodes }) => `${id}: ${nodes[0].html}`))"""
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="package")
@@ -33,6 +34,7 @@ def browser():
 def window(browser):
     """Opening one takes longer than most tests."""
     with browser.new_context() as context:
+        context.set_default_timeout(1000 * PATIENCE)
         yield context
 
 

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from browsing import follow
 from helpers import link, page
 from playwright.sync_api import expect
 from web_server import serving_site
@@ -27,16 +28,16 @@ def rows(tab, side):
 
 def test_comparing_picks_out_a_pages_line_and_keeps_its_switch_through_why(tab, demo):
     tab.goto(f"{demo}/?q=Brightwater")
-    tab.get_by_role("link", name="Compare", exact=True).click()
+    follow(tab.get_by_role("link", name="Compare", exact=True))
     expect(tab.locator(".with .id").first).to_have_text(STAR)
     expect(tab.locator(f".without [data-page='{STAR}']")).to_have_count(0)
     tab.locator(".without li").first.hover()
     expect(tab.locator("path.down.picked")).to_have_attribute("data-page", rows(tab, "without")[0])
     tab.get_by_role("switch", name="PageRank").click()
     expect(tab).to_have_url(f"{demo}/compare?q=Brightwater&pagerank=0")
-    tab.locator(".with .move").first.click()
+    follow(tab.locator(".with .move").first)
     expect(tab.locator(".kicker")).to_contain_text("without PageRank")
-    tab.get_by_role("link", name="Compare", exact=True).click()
+    follow(tab.get_by_role("link", name="Compare", exact=True))
     expect(tab.get_by_role("switch")).not_to_be_checked()
     tab.get_by_role("link", name="PageRank", exact=True).click()
     expect(tab.get_by_role("heading", level=1)).to_have_text("What PageRank changes")

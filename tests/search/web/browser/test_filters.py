@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from browsing import follow
 from helpers import page, write_site
 from playwright.sync_api import expect
 from web_server import serving
@@ -61,7 +62,7 @@ def test_filters_combine_replace_their_own_kind_and_come_off(tab, server, access
     accessible(tab)
     options(tab, "Date").get_by_text("2021").click()
     expect(options(tab, "Language")).to_have_text(["All", "English 2", "Deutsch 1"])
-    options(tab, "Language").get_by_text("English").click()
+    follow(options(tab, "Language").get_by_text("English"))
     expect(box).to_have_value("ferry after:2021 before:2022 lang:en")
     tab.get_by_text("and 4 more").click()
     options(tab, "Date").get_by_text("2014").click()

@@ -3,10 +3,10 @@
 import json
 import shutil
 import subprocess
-import time
 
 import pytest
 from helpers import link, page
+from waiting import PATIENCE, until
 from web_server import PIXEL, serving_site
 from websockets.sync.client import connect
 
@@ -28,7 +28,7 @@ class Tab:
 
     def _call(self, method, **parameters):
         self._socket.send(json.dumps({"id": 1, "method": method, "params": parameters}))
-        return json.loads(self._socket.recv(timeout=60))
+        return json.loads(self._socket.recv(timeout=PATIENCE))
 
     def goto(self, url):
         self._call("browsingContext.navigate", context=self._context, url=url, wait="complete")
@@ -41,18 +41,13 @@ class Tab:
             actions=[{"type": "key", "id": "keys", "actions": actions}],
         )
 
+    def is_true(self, expression):
+        target = {"context": self._context}
+        answer = self._call("script.evaluate", expression=expression, target=target, awaitPromise=False)
+        return answer.get("result", {}).get("result", {}).get("value") is True
+
     def comes_true(self, expression):
-        for _ in range(400):
-            answer = self._call(
-                "script.evaluate",
-                expression=expression,
-                target={"context": self._context},
-                awaitPromise=False,
-            )
-            if answer.get("result", {}).get("result", {}).get("value") is True:
-                return True
-            time.sleep(0.05)
-        return False
+        return until(lambda: self.is_true(expression))
 
 
 @pytest.fixture

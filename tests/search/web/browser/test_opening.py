@@ -3,15 +3,22 @@
 import re
 
 import pytest
+from browsing import until_seen
 from helpers import link, page, pdf
 from playwright.sync_api import expect
+from waiting import until
 from web_server import PIXEL, serving_site
 
 READER = """<script>
 const tried = (read) => Promise.resolve().then(read).then(() => "read", () => "refused");
 const loaded = (tag, src) => new Promise((resolve, onerror) => document.body.append(
   Object.assign(document.createElement(tag), { src, onload: (event) => resolve(event.target), onerror })));
-const popup = (address) => new Promise((resolve) => setTimeout(resolve, 500, open(address)));
+const popup = async (address) => {
+  const opened = open(address);
+  while (!opened.closed && opened.location.href === "about:blank")
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  return opened;
+};
 Promise.all([
   () => fetch("/api/search?q=lamp"),
   () => fetch("one.html"),
@@ -101,11 +108,14 @@ def server(tmp_path_factory):
 
 def shows_a_pdf(tab):
     """Chromium's viewer is a frame of its own."""
-    for _ in range(200):
-        if any(frame.url.startswith("chrome-extension:") for frame in tab.frames):
-            return True
-        tab.wait_for_timeout(100)
-    return False
+    return until_seen(tab, lambda: any(frame.url.startswith("chrome-extension:") for frame in tab.frames))
+
+
+def click_in(frame, name):
+    """A sandboxed frame has a process of its own, and the mouse misses it until it has been drawn."""
+    link = frame.get_by_role("link", name=name)
+    until(lambda: link.hover() or link.evaluate("(link) => link.matches(':hover')"))
+    link.click()
 
 
 def test_images_storage_and_forms_work(tab, server):
@@ -152,16 +162,16 @@ def test_a_framesets_menu_navigates(tab, server, name, title):
     tab.goto(f"{server}/site/{name}")
     menu = tab.frame_locator("[name=menu]")
     assert (tab.title(), tab.frame("menu").title()) == (title, "ran")
-    menu.get_by_role("link", name="Two").click()
+    click_in(menu, "Two")
     expect(tab.frame_locator("[name=main]").locator("body")).to_have_text("second")
     if title == "Frames":
-        menu.get_by_role("link", name="Paper").click()
+        click_in(menu, "Paper")
         assert shows_a_pdf(tab)
     else:  # the sandbox would block it
         with tab.expect_popup() as popup:
-            menu.get_by_role("link", name="Paper").click()
+            click_in(menu, "Paper")
         assert shows_a_pdf(popup.value)
-    menu.get_by_role("link", name="Top").click()
+    click_in(menu, "Top")
     expect(tab).to_have_url(f"{server}/site/one.html")
 
 

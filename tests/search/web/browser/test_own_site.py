@@ -4,13 +4,13 @@ import re
 import shutil
 import socket
 import subprocess
-import time
 from contextlib import ExitStack
 from typing import NamedTuple
 
 import pytest
 from helpers import page
 from playwright.sync_api import expect
+from waiting import reserved_port, until
 from web_server import serving_site
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
@@ -39,11 +39,10 @@ class Origins(NamedTuple):
     stranger: str  # has the same pages, and is not allowed
 
 
-def free_ports(count):
+@pytest.fixture(scope="module")
+def ports():
     with ExitStack() as stack:
-        return [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
-        ]
+        yield [stack.enter_context(reserved_port()) for _ in Origins._fields]
 
 
 def is_listening(port):
@@ -52,8 +51,8 @@ def is_listening(port):
 
 
 @pytest.fixture(scope="module")
-def origins(tmp_path_factory):
-    folder, ports = tmp_path_factory.mktemp("own"), free_ports(4)
+def origins(tmp_path_factory, ports):
+    folder = tmp_path_factory.mktemp("own")
     origins = Origins(*(f"http://127.0.0.1:{port}" for port in ports))
     box = f'<script src="{origins.proxy}/search/static/box.js" data-limit="3" defer></script>'
     files = {
@@ -66,9 +65,8 @@ def origins(tmp_path_factory):
         (folder / "nginx.conf").write_text(CONFIGURATION.format(*ports, inlink=server.address))
         with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
             try:
-                while not is_listening(ports[-1]):
-                    assert nginx.poll() is None
-                    time.sleep(0.02)
+                until(lambda: nginx.poll() is not None or all(map(is_listening, ports)))
+                assert nginx.poll() is None
                 yield origins
             finally:
                 nginx.terminate()
@@ -91,7 +89,7 @@ def test_the_search_page_works_behind_a_proxy(tab, origins, proxy):
 
 def test_the_box_finds_and_opens_by_keyboard(tab, origins):
     tab.goto(origins.site)
-    tab.get_by_role("combobox").press_sequentially("noo")
+    tab.get_by_role("combobox").fill("noo")
     expect(tab.get_by_role("option")).to_have_text(re.compile("^Ferry <i> › Times"))
     expect(tab.locator("mark")).to_have_text("noon")
     tab.keyboard.press("Escape")

@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlencode
 
 import pytest
+from browsing import arrives, follow, until_seen
 from helpers import link, page
 from playwright.sync_api import expect
 from web_server import serving_site
@@ -33,7 +34,7 @@ def test_typing_shows_results_and_a_hit_opens_with_its_style_and_images(tab, dem
     expect(tab).to_have_url(f"{demo}/?q=Brightwater")
     expect(tab.get_by_role("status")).to_have_text(re.compile(r"\d+ pages"))
     tab.locator("[data-hit]").first.click()
-    tab.wait_for_url(f"{demo}/site/{STAR}")
+    arrives(tab, f"{demo}/site/{STAR}")
     assert tab.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
     expect(tab.locator("body")).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
     tab.go_back()
@@ -51,7 +52,7 @@ def test_the_keyboard_is_enough(tab, demo):
     tab.keyboard.type("brightw")
     expect(tab).to_have_url(f"{demo}/?q=brightw")
     press(tab, "ArrowDown", "ArrowRight", "ArrowLeft", "Enter", "ArrowDown", "ArrowDown", "ArrowUp", "Enter")
-    expect(tab).to_have_url(f"{demo}/site/{STAR}")
+    arrives(tab, f"{demo}/site/{STAR}")
     tab.go_back()
     expect(tab.get_by_role("searchbox")).to_have_value("Brightwater")
 
@@ -60,14 +61,23 @@ def test_keys_wait_for_the_results_that_they_are_meant_for(tab, demo):
     tab.goto(f"{demo}/?q=herring")
     held = []
     tab.route(f"{demo}/?q=brightw", lambda route: held.append(route))
-    with tab.expect_request(f"{demo}/?q=brightw"):
-        tab.get_by_role("searchbox").fill("brightw")
-        press(tab, "ArrowDown", "Enter", "ArrowDown", "Enter")
+    tab.get_by_role("searchbox").fill("brightw")
+    press(tab, "ArrowDown", "Enter", "ArrowDown", "Enter")
+    until_seen(tab, lambda: held)
     expect(tab.get_by_role("searchbox")).to_be_focused()
     held[-1].continue_()
-    expect(tab).to_have_url(f"{demo}/site/{STAR}")
+    arrives(tab, f"{demo}/site/{STAR}")
     tab.go_back()
     expect(tab).to_have_url(f"{demo}/?q=Brightwater")
+
+
+def test_what_is_typed_before_the_script_arrives_is_searched_for(tab, demo):
+    held = []
+    tab.route("**/page.js*", lambda route: held.append(route))
+    tab.goto(demo, wait_until="commit")
+    tab.get_by_role("searchbox").fill("tide")
+    until_seen(tab, lambda: held)[0].continue_()
+    expect(tab).to_have_title("tide · inlink")
 
 
 def test_the_keys_go_on_after_a_page_turn_and_after_going_back(tab, demo):
@@ -78,13 +88,13 @@ def test_the_keys_go_on_after_a_page_turn_and_after_going_back(tab, demo):
     tab.get_by_role("link", name="Next").press("Enter")
     expect(tab.get_by_role("status")).to_contain_text("from number 11")
     press(tab, "ArrowDown", "ArrowDown", "Enter")
-    expect(tab).to_have_url(re.compile("/site/"))
+    arrives(tab, re.compile("/site/"))
     tab.go_back()
     expect(hits.nth(1)).to_be_focused()
     tab.go_back()
     expect(tab.locator(".hits .id").first).to_have_text(STAR)
     press(tab, "ArrowDown", "Enter")
-    expect(tab).to_have_url(f"{demo}/site/{STAR}")
+    arrives(tab, f"{demo}/site/{STAR}")
 
 
 def test_enter_on_an_unchanged_query_adds_nothing_to_the_history(tab, demo):
@@ -116,7 +126,7 @@ def test_a_correction_can_be_declined_and_stays_so_until_the_query_changes(tab, 
     tab.goto(f"{demo}/?q=lighthuose")
     tab.get_by_role("link", name="Search instead for lighthuose").click()
     expect(tab.locator("main")).to_contain_text("No page matches lighthuose")
-    tab.get_by_role("link", name="Compare", exact=True).click()
+    follow(tab.get_by_role("link", name="Compare", exact=True))
     expect(tab).to_have_url(f"{demo}/compare?q=lighthuose&correct=0")
     expect(tab.locator("main")).to_contain_text("No page matches lighthuose")
     tab.get_by_role("searchbox").fill("lighthoues")
@@ -151,7 +161,7 @@ def test_searching_and_comparing_work_without_javascript(browser, demo):
         tab.get_by_role("searchbox").fill("Brightwater")
         tab.keyboard.press("Enter")
         expect(tab.locator(".hits .id").first).to_have_text(STAR)
-        tab.get_by_role("link", name="Compare", exact=True).click()
+        follow(tab.get_by_role("link", name="Compare", exact=True))
         for pagerank in False, True:
             tab.get_by_role("switch").set_checked(pagerank)
             with tab.expect_navigation():
