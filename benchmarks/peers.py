@@ -17,7 +17,7 @@ from benchmarks.queries import plain_text
 from indexer.read.index import Index
 
 
-def _documents(index: Index, anchors: bool) -> Iterator[dict[str, str]]:
+def _documents(index: Index, anchors: bool, hosts: bool = False) -> Iterator[dict[str, str]]:
     for page in range(index.size):
         title, body = plain_text(index, page)
         document = {"id": index.ids[page], "title": title, "body": body}
@@ -25,6 +25,8 @@ def _documents(index: Index, anchors: bool) -> Iterator[dict[str, str]]:
             document["anchor"] = "\n".join(
                 f"{anchor.text}\n" * len(anchor.sources) for anchor in index.anchors(page)
             )
+        if hosts:
+            document["host"] = index.pages.hosts[index.pages.host[page]]
         yield document
 
 
@@ -44,35 +46,58 @@ def _emptied(folder: Path) -> str:
 
 
 class Tantivy:
-    def __init__(self, source: Index, folder: Path, anchors: bool = False) -> None:
+    def __init__(self, source: Index, folder: Path, anchors: bool = False, large: bool = False) -> None:
+        """A `large` index also has a field for hosts, and is built only if it is not there yet."""
         builder = tantivy.SchemaBuilder()
         builder.add_text_field("id", stored=True, tokenizer_name="raw")
         for name in _searched(anchors):
             builder.add_text_field(name, stored=name != "anchor", tokenizer_name="en_stem")
+        if large:
+            builder.add_text_field("host", tokenizer_name="raw", index_option="basic")
         self._schema, self._fields = builder.build(), _searched(anchors)
-        self._index = tantivy.Index(self._schema, _emptied(folder))
+        finished = folder / "finished"
+        if large and finished.exists():
+            self._index = tantivy.Index.open(str(folder))
+        else:
+            self._index = tantivy.Index(self._schema, _emptied(folder))
+            self._fill(_documents(source, anchors, hosts=large))
+            finished.touch()
+        self._searcher = self._index.searcher()
+
+    def _fill(self, documents: Iterator[dict[str, str]]) -> None:
         # One thread and a large buffer give the fewest segments, which is what searches fastest.
         writer = self._index.writer(3_000_000_000, 1)
-        for document in _documents(source, anchors):
+        for document in documents:
             writer.add_document(tantivy.Document(**document))
         writer.commit()
         writer.wait_merging_threads()
         self._index.reload()
-        self._searcher = self._index.searcher()
 
-    def _best(self, words: str, count: int = 10) -> tuple[tantivy.Query, list[tantivy.Document]]:
-        query, _ = self._index.parse_query_lenient(words, self._fields)
+    def _parsed(self, text: str) -> tantivy.Query:
+        return self._index.parse_query_lenient(text, self._fields)[0]
+
+    def _best(self, query: tantivy.Query, count: int = 10) -> list[tantivy.Document]:
         hits = self._searcher.search(query, count, count=False).hits  # without a count it can skip postings
-        return query, [self._searcher.doc(place) for _, place in hits]
+        return [self._searcher.doc(place) for _, place in hits]
+
+    def _snippets(self, query: tantivy.Query) -> list[str]:
+        cutter = tantivy.SnippetGenerator.create(self._searcher, query, self._schema, "body")
+        return [cutter.snippet_from_doc(document).to_html() for document in self._best(query)]
 
     def ids(self, text: str, count: int = 10) -> list[str]:
-        return [document["id"][0] for document in self._best(_words(text), count)[1]]
+        return [document["id"][0] for document in self._best(self._parsed(_words(text)), count)]
 
     def snippets(self, text: str) -> list[str]:
         # To Tantivy a name with "_" is a phrase, which ranks better but is slower.
-        query, documents = self._best(_words(text).replace("_", " "))
-        cutter = tantivy.SnippetGenerator.create(self._searcher, query, self._schema, "body")
-        return [cutter.snippet_from_doc(document).to_html() for document in documents]
+        return self._snippets(self._parsed(_words(text).replace("_", " ")))
+
+    def phrase_snippets(self, text: str) -> list[str]:
+        return self._snippets(self._parsed(f'"{_words(text)}"'))
+
+    def site_snippets(self, text: str) -> list[str]:
+        """For words that are followed by `site:HOST`."""
+        words, _, host = text.partition(" site:")
+        return self._snippets(self._parsed(f'+({_words(words)}) +host:"{host}"'))
 
 
 class Whoosh:
