@@ -43,14 +43,18 @@ class Lexicon:
         `other` weighs another inflection, and `inside` a word that stood inside a name.
         """
         forms, pages, folded = [], 0, unaccented(word)
+        counts, own = self._pages if anchors else self._text_pages, set()
         for language, entry in self._stem_entries(word):
-            found = self._stem_words[entry]
+            pages += counts[entry]
+            if (found := self._stem_words[entry]) in own:
+                continue
             text = self._words[found]
             weight = inside if text.endswith(PART) else _HALF if text.endswith(HYPHENATED) else 1.0
-            forms.append(
-                self._form(found, weight * (1.0 if text.rstrip(MARKERS) == folded else other), language)
-            )
-            pages += (self._pages if anchors else self._text_pages)[entry]
+            if text.rstrip(MARKERS) == folded:  # the word itself counts in every language
+                own.add(found)
+                forms.append(Form(found, found + 1, weight))
+            else:
+                forms.append(self._form(found, weight * other, language))
         return forms, min(pages, self._size)  # a page may have it with and without accents, and count twice
 
     def pages_with(self, word: str) -> int:

@@ -51,7 +51,7 @@ class Ranker:
         self.matcher, self.preference = Matcher(index, self.lexicon, self.reader), SourcePreference(index)
         self.interpreter = Interpreter(index, self.lexicon, self.reader)
         self._weigher = Weigher(index, self.lexicon, self.reader, self.matcher)
-        self.first_pass, self.folding = FirstPass(index), Folding(index)
+        self.first_pass, self.folding = FirstPass(index), Folding(index, self.reader)
         self._retriever = Retriever(index, self.reader, self.first_pass, self.folding)
         self._reach, self._recency = Reach(index), Recency(index)
 

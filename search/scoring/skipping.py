@@ -86,7 +86,7 @@ class Skipper:
         return None
 
     def _lists(self, spans: list[Span], model: BM25F, scoring: Scoring) -> _Lists:
-        found = [each for span in spans for each in self._reader.by_field(span)]
+        found = list(self._reader.lists(spans))
         found.sort(key=lambda each: each[1].stop - each[1].start)
         field = np.array([field for field, _ in found])
         lists = [span for _, span in found]
