@@ -36,6 +36,10 @@ def _zipf(uniform: np.ndarray, size: int) -> np.ndarray:
     return (np.exp(uniform * np.log(2 * size + 1)) / 2 - 0.5).astype(np.int64)
 
 
+def random_words(chance: np.random.Generator, count: int) -> str:
+    return " ".join(_words()[_zipf(chance.random(count), VOCABULARY)])
+
+
 @cache
 def _titles(pages: int, seed: int) -> np.ndarray:
     return _zipf(np.random.default_rng([seed, 0]).random((pages, 6)), VOCABULARY).astype(np.int32)

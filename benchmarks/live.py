@@ -15,6 +15,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from benchmarks.tables import print_table
 from crawler.sources.live.pacing import CONNECTIONS
 
 _WGET_SAW_A_404 = 8
@@ -91,16 +92,16 @@ def main() -> None:
         if options.scrapy:
             commands["Scrapy"] = [options.scrapy, "runspider", "--loglevel=ERROR", "spider.py"]
         spider = _SPIDER.format(url=url, connections=CONNECTIONS)
-        print("| Crawler | Requests | Seconds | Times inlink's |\n| --- | --- | --- | --- |")
-        medians = {}
+        medians, rows = {}, []
         for name, command in commands.items():
             seconds, requests = zip(
                 *(measure(server, command, spider) for _ in range(options.runs)), strict=True
             )
             medians[name] = statistics.median(seconds)
             ratio = medians[name] / medians["inlink"]
-            print(f"| {name} | {requests[0]:,} | {medians[name]:.1f} | {ratio:.1f} |")
+            rows.append((name, f"{requests[0]:,}", f"{medians[name]:.1f}", f"{ratio:.1f}"))
         server.shutdown()
+    print_table(("Crawler", "Requests", "Seconds", "Times inlink's"), rows)
 
 
 if __name__ == "__main__":

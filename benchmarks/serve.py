@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,7 @@ import numpy as np
 import psutil
 
 from benchmarks.queries import random_queries
+from benchmarks.tables import print_table
 from search import Engine
 
 INLINK = [sys.executable, "-m", "search"]
@@ -41,15 +43,27 @@ class Run:
     def throughput(self) -> float:
         return len(self.latencies) / self.seconds
 
-    def row(self, name: str) -> str:
+    def row(self, name: str) -> tuple[object, ...]:
         median, p99 = np.percentile(self.latencies, [50, 99]) * 1000
         sizes = [self.memory[0], max(self.memory), self.memory[-1]] if self.memory else []
         memory = " / ".join(f"{size / 2**20:.0f}" for size in sizes)
-        return f"| {name} | {self.throughput:,.0f} | {median:.1f} | {p99:.1f} | {self.failures} | {memory} |"
+        return name, f"{self.throughput:,.0f}", f"{median:.1f}", f"{p99:.1f}", self.failures, memory
 
 
 def crawl(site: Path, index: Path, *options: str) -> None:
     subprocess.run([*INLINK, "crawl", site, "--index", index, *options], check=True, capture_output=True)
+
+
+@contextmanager
+def serving(index: Path) -> Iterator[tuple[str, psutil.Process]]:
+    """The server's host and port, and its process."""
+    command = [*INLINK, "serve", "--index", str(index), "--port", "0"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            [host] = re.findall(r"http://(\S+)/", process.stderr.readline())
+            yield host, process
+        finally:
+            process.terminate()
 
 
 def library_run(engine: Engine, queries: Iterator[str], seconds: float) -> Run:
@@ -103,26 +117,20 @@ async def measure(site: Path, index: Path, seconds: float, clients: int) -> None
     queries = itertools.cycle(random_queries(engine.index, QUERIES, 0))
     library_run(engine, queries, seconds / 6)  # to warm up
     library = library_run(engine, queries, seconds / 3)
-    command = [*INLINK, "serve", "--index", str(index), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stderr
-            [address] = re.findall(r"http://\S+", process.stderr.readline())
-            server = psutil.Process(process.pid)
-            plans = asyncio.sleep(seconds / 6), asyncio.sleep(seconds), rebuild_within(seconds, site, index)
-            _, steady, across = [
-                await server_run(address, server, queries, clients, asyncio.create_task(plan))
-                for plan in plans
-            ]
-            async with aiohttp.request("GET", f"{address}api/search", params={"q": "the"}) as response:
-                served = [hit["score"] for hit in (await response.json())["hits"]]
-        finally:
-            process.terminate()
+    with serving(index) as (host, server):
+        address = f"http://{host}/"
+        plans = asyncio.sleep(seconds / 6), asyncio.sleep(seconds), rebuild_within(seconds, site, index)
+        _, steady, across = [
+            await server_run(address, server, queries, clients, asyncio.create_task(plan)) for plan in plans
+        ]
+        async with aiohttp.request("GET", f"{address}api/search", params={"q": "the"}) as response:
+            served = [hit["score"] for hit in (await response.json())["hits"]]
     print(f"{engine.index.size:,} pages, {clients} clients\n")
-    print("| Run | Searches/s | Median ms | p99 ms | Failed | Resident MB: first / most / last |")
-    print("| --- " * 6 + "|")
-    print(library.row("library"), steady.row("server"), across.row("server, across a rebuild"), sep="\n")
-    print(f"\nThe server has {steady.throughput / library.throughput:.0%} of the library's throughput.")
+    print_table(
+        ("Run", "Searches/s", "Median ms", "p99 ms", "Failed", "Resident MB: first / most / last"),
+        [library.row("library"), steady.row("server"), across.row("server, across a rebuild")],
+    )
+    print(f"The server has {steady.throughput / library.throughput:.0%} of the library's throughput.")
     switched = served == [hit.score for hit in Engine.open(index).search("the").hits]
     print(f"The last run took {across.seconds:.0f} s, and ended on the {'new' if switched else 'OLD'} index.")
 

@@ -1,155 +1,153 @@
-"""Every kind of query through every interface, and builds of odd shapes at two sizes.
+"""Every kind of query through every interface, and every kind of build, each at two sizes.
 
-python -m benchmarks.wide [SITE...]
+    python -m benchmarks.wide [--only queries|meaning|builds] [SITE...]
+
+The two sizes are generated. Queries are also asked of each SITE, which `benchmarks.speed` describes.
+Needs the `bench` extra, and a clone with its history, for the code that wrote format 1.
 """
 
-import http.client
-import random
-import re
+import argparse
 import shutil
-import socket
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from pathlib import Path
-from statistics import median
-from urllib.parse import urlencode
 
 import search
+from benchmarks import interfaces, shapes
 from benchmarks.generate import generate
-from benchmarks.queries import plain_text, random_queries
-from benchmarks.sites import WORK, fetch
-from benchmarks.speed import INLINK, latencies, seconds
-from indexer.read.index import Index
-from search.cli.terminal import table
+from benchmarks.kinds import kinds_of
+from benchmarks.serve import INLINK
+from benchmarks.sites import WORK
+from benchmarks.speed import Site, compile_packages, latencies, seconds
+from benchmarks.tables import print_table
 
-QUERIES = 200
-COMMANDS = 7  # of those, through the command
+SIZES, EMBEDDED_SIZES = (1_000, 10_000), (100, 1_000)  # pages
+# How many of each kind are asked.
+QUERIES = {interfaces.library: 150, interfaces.http: 50, interfaces.mcp: 20, interfaces.command: 3}
+FORMAT_1 = "17dc073"  # the commit of 0.1.0
+FOLDER = WORK / "wide"
 
-
-def _kinds(index: Index) -> dict[str, list[str]]:
-    """Queries by kind. Those for explain, compare and completion are told apart by how they are asked."""
-    chance = random.Random(1)
-    texts = [plain_text(index, chance.randrange(index.size))[1] for _ in range(10 * QUERIES)]
-    pages = [words for text in texts if len(words := re.findall("[a-z]+", text.lower())) > 30][:QUERIES]
-    long = [max(chance.sample(words, 4), key=len) for words in pages]
-    plain = random_queries(index, 3 * QUERIES)
-    kinds = {
-        "plain": plain[0::3],
-        "phrase": [f'"{" ".join(words[(at := chance.randrange(28)) : at + 3])}"' for words in pages],
-        "signs": ["+{} {} -{}".format(*chance.sample(words, 3)) for words in pages],
-        "path:": [
-            f"{words[9]} path:{index.ids[chance.randrange(index.size)].partition('/')[0]}" for words in pages
-        ],
-        "prefix": [f"{word[:3]}*" for word in long],
-        "typo": [f"{word[:3]}q{word[3:]}" for word in long],
-        "30 words": [" ".join(chance.sample(words, 30)) for words in pages],
-        "Chinese": [
-            chance.choice(runs) for text in texts if (runs := re.findall("[\u4e00-\u9fff]{2,5}", text))
-        ][:QUERIES],
-        "explain": plain[1::3],
-        "compare": plain[2::3],
-        "completion": [word[: chance.randint(1, 5)] for word in long],
-    }
-    return {kind: queries for kind, queries in kinds.items() if len(queries) > 20}
+Figures = dict[str, dict[str, float]]  # by row, and then by column
 
 
-@contextmanager
-def _server(index: Path) -> Iterator[http.client.HTTPConnection]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [INLINK, "serve", "--index", str(index), "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
-        try:
-            assert server.stdout
-            server.stdout.readline()  # it says where it listens
-            yield http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-        finally:
-            server.terminate()
+def _print(title: str, figures: Figures, base: str = "") -> None:
+    """The first two columns are the two sizes. Figures are also given as multiples of the `base` row's."""
+    small, large, *others = next(iter(figures.values()))
 
+    def cell(row: dict[str, float], column: str) -> str:
+        if column not in row:
+            return ""
+        times = f" ({row[column] / figures[base][column]:.1f}x)" if base else ""
+        return f"{row[column]:.{2 - (row[column] >= 10) - (row[column] >= 100)}f}{times}"
 
-def _get(connection: http.client.HTTPConnection, kind: str, query: str) -> None:
-    path = {"compare": "compare", "completion": "suggest"}.get(kind, "search")
-    connection.request(
-        "GET", f"/api/{path}?{urlencode({'q': query} | ({'explain': 'true'} if kind == 'explain' else {}))}"
-    )
-    reply = connection.getresponse()
-    if reply.read() and reply.status != 200:
-        raise RuntimeError(f"{kind} {query!r}: HTTP {reply.status}")
-
-
-def queries_on(site: str) -> None:
-    index = WORK / "inlink" / site
-    search.build(fetch(site), index, replace=True)
-    engine = search.Engine.open(index)
-    ways: dict[str, Callable[[str], object]] = {
-        "explain": partial(engine.search, explain=True),
-        "compare": partial(search.compare, engine),
-        "completion": engine.suggest,
-    }
-    rows, plain = [], 0.0
-    with _server(index) as connection:
-        for kind, queries in _kinds(engine.index).items():
-            library, p99 = latencies(ways.get(kind, engine.search), queries)
-            plain = plain or library
-            served = latencies(partial(_get, connection, kind), queries)[0]
-            words = {"explain": ["search", "--explain"], "compare": ["compare"]}.get(kind, ["search"])
-            shots = [seconds([INLINK, *words, "--index", index, "--", query]) for query in queries[:COMMANDS]]
-            command = "" if kind == "completion" else f"{1000 * median(shots):.0f}"
-            rows.append(
-                (kind, f"{library:.2f}", f"{library / plain:.1f}", f"{p99:.1f}", f"{served:.2f}", command)
-            )
-    print(table((f"{site}, ms", "library", "x plain", "p99", "HTTP", "command"), rows, text_columns=[0]))
-    print(f"check: {seconds([INLINK, 'check', '--index', index]):.2f} s\n", flush=True)
-
-
-def _tiny_pages(folder: Path, count: int) -> None:
-    for number in range(count):
-        path = folder / f"{number // 1000}" / f"{number}.html"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        link = f'<a href="/{number // 2000}/{number // 2}.html">note {number // 2}</a>'
-        path.write_text(f"<!DOCTYPE html><title>Note {number}</title><p>Item w{number % 997} follows {link}.")
-
-
-def _one_long_page(folder: Path, sections: int) -> None:
-    folder.mkdir(parents=True)
-    parts = (
-        f'<h2 id=s{n}>Part {n}</h2><p>About w{n % 997}, see <a href="b.html#s{n}">item {n}</a>.'
-        for n in range(sections)
-    )
-    (folder / "a.html").write_text("".join(parts))
-    (folder / "b.html").write_text("<title>Other</title>")
-
-
-def builds() -> None:
-    shapes = [
-        ("tiny pages", _tiny_pages, (3, 5_000, 50_000)),
-        ("pages in WARC files", generate, (2_000, 20_000)),
-    ]
     rows = []
-    for name, write, sizes in [*shapes, ("sections on one page", _one_long_page, (15_000, 150_000))]:
-        for size in sizes:
-            folder = WORK / "shapes"
-            shutil.rmtree(folder, ignore_errors=True)
-            write(folder / "site", size)
-            time.sleep(0.1)
-            crawl: list[object] = [INLINK, "crawl", folder / "site", "--index", folder / "index", "--replace"]
-            rows.append((f"{size:,} {name}", f"{median(seconds(crawl) for _ in range(3)):.2f}"))
-    search.build(pages := fetch("python"), WORK / "inlink" / "python")
-    names = [pages.with_name(f"names.{kind}") for kind in ("topics.tsv", "qrels")]
-    rows.append(
-        (
-            "eval, 500 queries",
-            f"{seconds([INLINK, 'eval', *names, '--index', WORK / 'inlink' / 'python']):.2f}",
+    for name, row in figures.items():
+        growth = f"{row[large] / row[small]:.1f}" if {small, large} <= row.keys() else ""
+        rows.append((name, cell(row, small), cell(row, large), growth, *(cell(row, each) for each in others)))
+    print_table((title, small, large, "Growth", *others), rows)
+
+
+def _source(write: Callable[[Path, int], None], size: int, suffix: str = "") -> Path:
+    path = FOLDER / f"{write.__name__}-{size}{suffix}"
+    if not path.exists():
+        write(path, size)
+    return path
+
+
+def _ask(indexes: dict[str, Path], title: str = "", only: Collection[str] = ()) -> None:
+    count = max(QUERIES.values())
+    kinds = {name: kinds_of(search.Engine.open(index).index, count) for name, index in indexes.items()}
+    for interface, count in QUERIES.items():
+        figures: Figures = defaultdict(dict)
+        for column, index in indexes.items():
+            with interface(index) as asker:
+                for name, kind in kinds[column].items():
+                    if (not only or name in only) and (ask := asker(kind)):
+                        figures[name][column] = latencies(ask, kind.queries[:count])[0]
+        _print(
+            f"{title}{interface.__name__}, median ms", figures, "plain" * (interface is interfaces.library)
         )
-    )
-    print(table(("work", "seconds"), rows, text_columns=[0]))
+
+
+def queries(sites: list[Site]) -> None:
+    sources = {f"{size:,} pages": _source(shapes.as_html, size) for size in SIZES}
+    sources |= {site.name: site.pages for site in sites}
+    indexes = {name: FOLDER / "indexes" / name for name in sources}
+    for name, source in sources.items():
+        search.build(source, indexes[name])
+    _ask(indexes)
+
+
+def meaning(sites: list[Site]) -> None:
+    indexes = {f"{size:,} pages": FOLDER / "indexes" / f"embedded-{size}" for size in EMBEDDED_SIZES}
+    builds = {
+        name: seconds([*INLINK, "crawl", _source(shapes.as_html, size), "--index", index, "--semantic"])
+        for size, (name, index) in zip(EMBEDDED_SIZES, indexes.items(), strict=True)
+    }
+    _print("`--semantic`, seconds", {"a build": builds})
+    _ask(indexes, "`--semantic`: ", ("plain", "`after:`", "phrase", "typo", "the search page"))
+
+
+def _format_1(source: Path, index: Path) -> None:
+    if not (code := FOLDER / f"{FORMAT_1}.zip").exists():
+        subprocess.run(["git", "archive", "-o", code, FORMAT_1], cwd=Path(__file__).parents[1], check=True)
+    script = f"import sys; sys.path.insert(0, {str(code)!r}); import search; search.build(*sys.argv[1:])"
+    subprocess.run([sys.executable, "-c", script, source, index], check=True)
+
+
+def _builds(size: int) -> dict[str, float]:
+    index, site = FOLDER / f"built-{size}", FOLDER / f"changing-{size}"
+
+    def run(*arguments: object) -> float:
+        return seconds([*INLINK, *arguments, "--index", index])
+
+    def fresh(source: Path) -> float:
+        shutil.rmtree(index, ignore_errors=True)
+        return run("crawl", source)
+
+    figures = {
+        "Markdown": fresh(_source(shapes.as_markdown, size)),
+        "a ZIM file": fresh(_source(shapes.as_zim, size, ".zim")),
+        "WARC files, of longer pages": fresh(_source(generate, size)),
+        "one page, of ten times as many sections": fresh(_source(shapes.one_long_page, size)),
+        "`show` of that page": run("show", "a.html"),
+        "HTML": fresh(shutil.copytree(_source(shapes.as_html, size), site)),
+        "`check`": run("check"),
+        "`graph`": run("graph"),
+    }
+    pages = sorted(site.rglob("*.html"))
+    for page in pages[::100]:
+        page.write_text(f"{page.read_text()}<p>Edited.")
+    figures["a refresh, 1% edited"] = run("crawl")
+    for page in pages[1::100]:
+        page.unlink()
+    figures["a refresh, 1% deleted"] = run("crawl")
+    shutil.rmtree(index)
+    _format_1(site, index)
+    return figures | {"the upgrade from format 1": run("sources")}
+
+
+def builds(sites: list[Site]) -> None:
+    by_size = {f"{size:,} pages": _builds(size) for size in SIZES}
+    names = next(iter(by_size.values()))
+    _print("command, seconds", {name: {size: row[name] for size, row in by_size.items()} for name in names})
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (queries, meaning, builds)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sites", nargs="*", type=Site.given, metavar="SITE")
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    sites = options.sites or list(map(Site.given, ["python", "jdk", "handbook"]))
+    compile_packages()
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    FOLDER.mkdir(parents=True)
+    for name in [options.only] if options.only else parts:
+        parts[name](sites)
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or ["python", "jdk", "handbook"]:
-        queries_on(each)
-    builds()
+    main()

@@ -52,14 +52,18 @@ class _File(Item):
         return self.get_mimetype() == "text/html"
 
 
+def write_zim(folder: Path, path: Path, with_search: bool) -> None:
+    with Creator(path).config_indexing(with_search, "eng") as creator:
+        creator.set_mainpath("index.html")
+        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+            creator.add_item(_File(folder, file))
+
+
 def _zim_of(site: str) -> Path:
     folder, path = fetch(site), WORK / "zim" / f"{site}.zim"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        with Creator(path).config_indexing(True, "eng") as creator:
-            creator.set_mainpath("index.html")
-            for file in sorted(filter(Path.is_file, folder.rglob("*"))):
-                creator.add_item(_File(folder, file))
+        write_zim(folder, path, with_search=True)
     return path
 
 
