@@ -22,7 +22,17 @@ from crawler.extract.outline import MAX_TITLE, Landmark, Outline, Written
 from crawler.extract.selection import WHOLE_PAGE, Selection
 from crawler.extract.tags import BLOCK_BREAK
 from crawler.store import layout
-from crawler.store.records import ERROR_PAGE, NOFOLLOW, NOWHERE, SAME_PAGE, Kind, Link, Margin, Record
+from crawler.store.records import (
+    ERROR_PAGE,
+    NOFOLLOW,
+    NOWHERE,
+    SAME_PAGE,
+    UNSELECTED,
+    Kind,
+    Link,
+    Margin,
+    Record,
+)
 from crawler.urls import Place
 
 _MIRRORED_FROM = re.compile(r"<!-- Mirrored from (\S+) by HTTrack")
@@ -139,6 +149,8 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     elif head.canonical:
         record.pointer = place.target(head.canonical.partition("#")[0])
         record.canonical = (place.web and urls.join(place.web, head.canonical)) or ""
+    if markup.is_unselected and record.kind is Kind.PAGE:
+        record.reason = record.reason or UNSELECTED
     if destination and not place.root:
         hrefs.append(head.refresh)
     pages = dict.fromkeys(href.partition("#")[0] for href in hrefs)

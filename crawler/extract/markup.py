@@ -53,7 +53,9 @@ class Markup:
         self.declared_date, self.marked_date = dates.declared_date(self.head.meta, html, self._words), 0
         self.outline = Outline([])
         self._add_links((href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href)
+        self.is_unselected = False
         if body := tree.body or tree.root:
+            self.is_unselected = selection.misses(body)
             self._read_body(body, selection)
         self.outline.add_ids(self.ids)
         if len(self.links) > MAX_LINKS:

@@ -13,6 +13,9 @@ class Selection(NamedTuple):
     content: tuple[str, ...] = ()  # a page that has none of these is read whole
     ignore: tuple[str, ...] = ()
 
+    def misses(self, body: "LexborNode") -> bool:
+        return bool(self.content) and body.css_first(", ".join(self.content)) is None
+
     def left_out(self, body: "LexborNode") -> Iterator["LexborNode"]:
         """The nodes to take out of the page. The caller may remove each before it asks for the next."""
         if self.ignore:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from crawler.base.version import EXTRACTOR_VERSION
 
 ERROR_PAGE = "error page"  # a page with this reason is skipped unless something links to it
+UNSELECTED = "read whole"  # the reason of a page in which `--content` selects nothing
 NOINDEX, UNLINKED = "noindex", "not a page, and not linked"  # reasons why a record is not in the index
 GONE = ("HTTP 404", "HTTP 410")  # a link to a record skipped for one of these reasons is broken
 

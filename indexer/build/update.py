@@ -14,7 +14,7 @@ from crawler.base.workers import Workers
 from crawler.sources.info import SourceInfo
 from crawler.sources.source import CrawlJob, CrawlOptions
 from crawler.store.reading import Reading
-from crawler.store.records import Kind
+from crawler.store.records import UNSELECTED, Kind
 from indexer.build.indexing import commit_index, commit_stamps, settle, with_documents, with_prefixes
 from indexer.build.refresh import check_can_refresh, count_changes, kept_crawl, read_source, refresh_source
 from indexer.build.report import BuildReport, IncompleteRefresh, build_report
@@ -145,13 +145,23 @@ def _source_warnings(sources: list[SourceInfo], readings: list[Reading]) -> list
     return [
         f"{source.name}: {warning}" if source.prefix else warning
         for source, reading in zip(sources, readings, strict=True)
-        for warning in [*reading.warnings, *_cut_short(reading)]
+        for warning in [*reading.warnings, *_cut_short(reading), *_unselected(source, reading)]
     ]
 
 
 def _cut_short(reading: Reading) -> list[str]:
     cut = [id for id, (shard, row, _) in reading.records.items() if shard.column("reason")[row] == CUT_SHORT]
     return [f"cut short, and indexed as far as they go: {some_of(sorted(cut), 3)}"] if cut else []
+
+
+def _unselected(source: SourceInfo, reading: Reading) -> list[str]:
+    if not (selectors := ", ".join(source.options.content)):
+        return []
+    pages = (record for record in reading.records.values() if record.kind is Kind.PAGE)
+    reasons = {shard.column("reason")[row] for shard, row, _ in pages}
+    if UNSELECTED in reasons and "" not in reasons:
+        return [f"--content {selectors} matches nothing, so every page was read whole"]
+    return []
 
 
 @contextmanager

@@ -190,6 +190,9 @@ def test_selectors_choose_the_content_and_a_refresh_follows_their_change(crawl):
     engine = crawl({"a.html": page("A", body), "b.html": page("B", "elm")}, content="#text", ignore=[".ad"])
     found = {word: ids(engine, word, correct=False) for word in ("oak", "ash", "yew", "elm", "boats")}
     assert found == {"oak": ["a.html"], "ash": [], "yew": [], "elm": ["b.html"], "boats": ["b.html"]}
+    assert engine.report.warnings == []
+    [warning] = search.build(None, engine.folder, content="#txet", processes=1).warnings
+    assert "--content #txet matches nothing" in warning
     search.build(None, engine.folder, content="", processes=1)
     engine = engine.refreshed()
     assert (ids(engine, "ash"), ids(engine, "yew", correct=False)) == (["a.html"], [])
