@@ -1,25 +1,11 @@
 """Reads, in a page's address, which edition of it this is: its version, language, number and format."""
 
 import re
-from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-# What the speakers of each language call it.
-LANGUAGE_NAMES = dict(
-    entry.split(" ", 1)
-    for entry in (
-        "af Afrikaans,ar العربية,az Azərbaycanca,be Беларуская,bg Български,bn বাংলা,bs Bosanski,ca Català,"
-        "cs Čeština,cy Cymraeg,da Dansk,de Deutsch,el Ελληνικά,en English,eo Esperanto,es Español,et Eesti,"
-        "eu Euskara,fa فارسی,fi Suomi,fr Français,ga Gaeilge,gl Galego,he עברית,hi हिन्दी,hr Hrvatski,"
-        "hu Magyar,hy Հայերեն,id Bahasa Indonesia,is Íslenska,it Italiano,ja 日本語,ka ქართული,"
-        "kk Қазақша,ko 한국어,"
-        "lt Lietuvių,lv Latviešu,mk Македонски,ms Bahasa Melayu,nb Norsk bokmål,ne नेपाली,nl Nederlands,"
-        "nn Norsk nynorsk,no Norsk,pl Polski,pt Português,ro Română,ru Русский,sk Slovenčina,sl Slovenščina,"
-        "sq Shqip,sr Српски,sv Svenska,sw Kiswahili,ta தமிழ்,te తెలుగు,th ไทย,tr Türkçe,uk Українська,ur اردو,"
-        "uz Oʻzbekcha,vi Tiếng Việt,zh 中文"
-    ).split(",")
-)
+from crawler.base.kinship import LANGUAGE_NAMES
+
 CURRENT = ("stable", "current", "latest")  # where a site has two of these, the later is less finished
 UNFINISHED = ("beta", "next", "dev", "devel", "development", "nightly", "unstable", "master", "main", "trunk")
 
@@ -37,16 +23,6 @@ _PAGE_NUMBER = re.compile(
 )
 _NOTES_FOLDER = re.compile(r"(?:release|change|news|notes|whats-?new|announce)[^/]*/$", re.IGNORECASE)
 _FORMAT = re.compile(r"(?:(?<![^/])index)?\.(?:x?html?|(md|markdown|txt|pdf|mhtml?))(?:\.gz)?$")
-
-
-class Relation(IntEnum):
-    """What the pages of a family are to each other."""
-
-    VERSION = 0
-    TRANSLATION = 1
-    THREAD = 2
-    PAGE = 3  # numbered pages of one list or article
-    COPY = 4
 
 
 class Edition(NamedTuple):

@@ -1,4 +1,4 @@
-"""Queries, scoring, evaluation, the build's sequence and the interfaces.
+"""Queries, scoring, evaluation and the interfaces; and the library's front door.
 
 >>> import search
 >>> search.build(["mirror/"], "inlink-index")

@@ -10,7 +10,7 @@ import numpy as np
 from crawler.base.arrays import keep_freed_memory
 from crawler.base.days import iso_date
 from crawler.base.errors import InlinkError
-from crawler.editions import Relation
+from crawler.base.kinship import Relation
 from indexer.format.manifest import read_manifest
 from indexer.opening import open_index, up_to_date
 from indexer.read.index import Index

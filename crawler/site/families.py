@@ -10,15 +10,8 @@ import numpy as np
 
 from crawler.base.arrays import Array, Numbering, digests, find
 from crawler.base.days import iso_date, month_number
-from crawler.editions import (
-    CURRENT,
-    LANGUAGE_NAMES,
-    Edition,
-    Relation,
-    edition_of,
-    is_unfinished,
-    version_numbers,
-)
+from crawler.base.kinship import LANGUAGE_NAMES, Relation
+from crawler.editions import CURRENT, Edition, edition_of, is_unfinished, version_numbers
 from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
 from crawler.site.ties import equal_pairs, tied_sets

@@ -23,11 +23,12 @@ _NO_PICTURES = re.compile("[\u2500-\u259f©®™°\ufffc\ufffd]")
 _FLAG_LETTERS = 0x1F1E6, 0x1F1FF  # a country's flag is two of these
 _ENDS_SENTENCES = np.isin(np.arange(129), [*b".!?:"])
 
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
+# Ranges of characters. As a pattern, they would take longer to compile than a search takes.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar, Khmer
     "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
-    "\uac00-\ud7af]"  # Hangul: it has spaces, but particles and compounds cling to its words
+    "\uac00-\ud7af"  # Hangul: it has spaces, but particles and compounds cling to its words
 )
 _WITHIN_WORDS = "_\u00ad\u200c\u200d\u2060"  # and soft hyphens and joiners, which fold to nothing
 # Signs whose kind depends on what is around them: those in C#, C++, 3.11 and 4,096, and empty brackets.
@@ -54,7 +55,8 @@ def _kind_of(character: str) -> int:
         return _PICTURE
     if character not in _WITHIN_WORDS and (category[0] not in "LMN" or "\ufe00" <= character <= "\ufe0f"):
         return GAP
-    return UNSPACED if _UNSPACED.match(character) else WORD
+    ranges = zip(_UNSPACED[::3], _UNSPACED[2::3], strict=True)
+    return UNSPACED if any(first <= character <= last for first, last in ranges) else WORD
 
 
 _kinds[:128] = [_kind_of(chr(point)) for point in range(128)]

@@ -11,9 +11,9 @@ import numpy as np
 
 from crawler.base.arrayfile import ArrayFile, StringTable, is_intact
 from crawler.base.arrays import Array, digests, even_batches, find, offsets, starts_run
+from crawler.base.kinship import Relation
 from crawler.base.wording import counted
 from crawler.base.workers import Workers
-from crawler.editions import Relation
 from indexer.format.columns import View, array, table, write_views
 from indexer.format.commit import IndexFolder
 from indexer.format.manifest import Manifest

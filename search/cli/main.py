@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -13,7 +14,7 @@ from typing import NoReturn
 from crawler.base.errors import InlinkError
 from crawler.base.version import __version__
 from search.cli.endings import INTERRUPTED, is_out_of_memory, prompt_interruption
-from search.cli.terminal import tell
+from search.cli.terminal import columns, tell
 
 COMMANDS = {
     "demo": "index the bundled corpus and show what anchor text does",
@@ -82,7 +83,12 @@ def _dispatch(argv: list[str]) -> None:
         _overview(argv)
     name, *arguments = argv
     command = import_module(f"search.cli.commands.{name}")
-    parser = _Parser(f"inlink {name}", description=COMMANDS[name].capitalize() + ".", allow_abbrev=False)
+    parser = _Parser(
+        f"inlink {name}",
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
+        allow_abbrev=False,
+        formatter_class=partial(argparse.HelpFormatter, width=columns() - 2),  # or it loads `shutil` to ask
+    )
     command.configure(parser)
     takes_words = parser.get_default("words") is not None
     options, unknown = parser.parse_known_intermixed_args(_mark_text(arguments) if takes_words else arguments)

@@ -4,7 +4,9 @@ import json
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 # Control characters, line separators, and the marks that reorder a line.
@@ -32,11 +34,22 @@ def columns() -> int:
 
 def width(text: str) -> int:
     """In columns. Chinese takes two for a character, and a combining accent none."""
-    if max(text, default="") < "\u0300" or max(text) in "–—‘’“”…›→":
+    if text.isascii():
         return len(text)
+    if all(widths := list(map(_simple_width, text))):
+        return sum(widths)
     from wcwidth import wcswidth  # slower to load than a search takes
 
     return max(int(wcswidth(text)), 0)
+
+
+@cache
+def _simple_width(character: str) -> int:
+    """0 if it depends on its neighbours, as for a mark, a joiner, a Korean jamo or a skin tone."""
+    is_a_part = "\u1100" <= character <= "\u11ff" or "\U0001f3fb" <= character <= "\U0001f3ff"
+    if is_a_part or unicodedata.category(character)[0] in "MC":
+        return 0
+    return 1 + (unicodedata.east_asian_width(character) in "WF")
 
 
 def fit(text: str, room: int, keep_end: bool = False) -> str:

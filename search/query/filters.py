@@ -12,7 +12,7 @@ import numpy as np
 
 from crawler.base.arrayfile import string_list
 from crawler.base.arrays import Array, containing
-from crawler.editions import LANGUAGE_NAMES
+from crawler.base.kinship import LANGUAGE_NAMES
 from indexer.read.index import Index
 from search.query.dates import first_day
 from search.query.sources import SourceNames

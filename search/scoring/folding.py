@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrays import Array, best, distinct
-from crawler.editions import Relation
+from crawler.base.kinship import Relation
 from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings

@@ -7,7 +7,7 @@ import numpy as np
 
 from crawler.base.arrays import Array, distinct
 from crawler.base.days import iso_date
-from crawler.editions import LANGUAGE_NAMES
+from crawler.base.kinship import LANGUAGE_NAMES
 from search.engine import Engine
 from search.query.parser import Clause, parse
 from search.scoring.models import DEFAULT_MODEL, ranking_for

@@ -3,7 +3,11 @@
 import json
 from pathlib import Path
 
+import pytest
 from helpers import inlink, inlink_json, page, refusal, write_site
+from wcwidth import wcswidth
+
+from search.cli.terminal import width
 
 
 def test_offset_and_prev_page_through_one_ranking(demo_index):
@@ -29,3 +33,10 @@ def test_a_hit_names_its_section_however_long_the_title():
     assert inlink("search", "--oneline", stdin="owl\nowl\n").stdout == line * 2
     assert inlink("search", "--oneline", "zzz").stdout == ""
     assert "--oneline" in refusal("search", "--oneline", "--json", "owl")
+
+
+@pytest.mark.parametrize(
+    "text", ["plain", "a › b…", "灯台 ｶﾅ", "cafe\u0301 – x", "🔬 👍🏽 🇳🇴", "\u1112\u1161\u11ab"]
+)
+def test_widths_agree_with_the_library_that_is_seldom_loaded(text):
+    assert width(text) == wcswidth(text)
