@@ -17,24 +17,24 @@ class Weights(NamedTuple):
     listing: float = 0.3  # in a line that is only a link, or in text that a reader does not see at first
     anchor: float = 1.6
     k1: float = 10.0  # the higher, the longer repetition keeps paying
-    b: float = 0.85  # how far a field's length counts against it
+    b: float = 0.75  # how far a field's length counts against it
     consensus: float = 1.0  # for being called by all the query's words on many trusted pages
-    link: float = 0.1  # the most that the link prior adds
+    link: float = 0.1  # the most that the link prior adds. It fades as the query becomes a question
     tfidf_link: float = 0.05  # the same, under that model
 
     # The query.
     inflection: float = 0.75  # another form of a word, beside the word as typed
     part: float = 0.25  # a word within a longer name
     stop_word: float = 0.1
-    rarity_power: float = 0.3  # of idf, for a name. For a question it tends to 1
+    rarity_power: float = 0.3  # of idf, for a name. It grows as the query becomes a question
     question_words: float = 5.0  # after the first, that make a query half a question
 
     # The second pass: the most that each signal adds, where the best page has 1 from the first.
     whole_name: float = 0.6
     whole_anchor: float = 1.8
     section: float = 1.1  # fades as the query becomes a question
-    passage: float = 1.1  # grows as it does
-    opening: float = 2.3  # likewise
+    passage: float = 1.0  # grows as it does
+    opening: float = 2.6  # likewise
     context: float = 0.8  # doubles as it does
     proximity: float = 0.6
 
@@ -57,7 +57,8 @@ class Weights(NamedTuple):
 
 
 # The shapes of the curves, and the reach of each signal.
-HALF = 0.5  # the frequency, or the votes, that earn half of a second-pass signal
+HALF = 0.5  # the frequency that earns half of a second-pass signal
+VOTES_HALF = 0.2  # the same for the votes of a link that names a page
 SECTION_HALF = 1.5  # the same for a whole section
 PROXIMITY_HALF = 0.1  # the same for proximity: once is nearly enough
 PRIOR_HALF = 0.1  # the same for the link prior
@@ -66,8 +67,9 @@ CONSENSUS_HALF = 5.5  # the same for consensus
 TEXT_CEILING = 60.0  # the most that a page's own text can count for. Votes have no ceiling
 TEMPLATE = 0.01  # what an occurrence in the template counts for
 SECTION_NAME = 3.0  # the same in a section's heading or id, for that section's score
+RARITY_GROWTH = 0.6  # of `rarity_power`, for a long question
 REPEAT_POWER = 0.5  # of the number of times that a query has a word
-QUERY_SHARE_POWER, NAME_SHARE_POWER = 5, 0.7  # see `name_likeness`
+QUERY_SHARE_POWER, NAME_SHARE_POWER = 3, 0.7  # see `name_likeness`
 SECTION_WORDS = 100  # into a section, where a word counts half
 OPENING_WORDS = 33  # into a page, where it counts 1 / e
 PASSAGE_WORDS = 70

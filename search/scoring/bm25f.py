@@ -11,7 +11,7 @@ from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.query.terms import Term
 from search.scoring.model import Model, Scoring
-from search.weights import CONSENSUS_HALF, COVERAGE_FADE, MISSING_WORD, TEXT_CEILING, Weights
+from search.weights import CONSENSUS_HALF, COVERAGE_FADE, MISSING_WORD, RARITY_GROWTH, TEXT_CEILING, Weights
 
 _TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
 
@@ -32,7 +32,7 @@ class BM25F(Model):
     def shares(self, terms: list[Term], weights: Weights, question: float) -> Array:
         """They add up to 1, which gives a fixed scale to all that is added to this score."""
         pages = self._index.size + 1  # or a word that every page has would match none of them
-        power = weights.rarity_power + (1 - weights.rarity_power) * question
+        power = weights.rarity_power + RARITY_GROWTH * question
         rarity = [term.weight * math.log(pages / (term.pages + 0.5)) ** power for term in terms]
         return np.asarray(np.divide(rarity, sum(rarity)))
 
@@ -80,7 +80,8 @@ class BM25F(Model):
         return np.asarray(np.square(1 - missing))
 
     def link_weight(self, scoring: Scoring) -> float:
-        return scoring.weights.link
+        """Of the pages that have a name, the popular one is meant. That says little of an answer."""
+        return scoring.weights.link * (1 - scoring.question) ** 2
 
     def consensus(self, anchor_tf: Array, scoring: Scoring) -> tuple[Array, Array]:
         """By the least attested word. It starts slowly, so that a farm's one weak vote earns little."""

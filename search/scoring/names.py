@@ -7,21 +7,19 @@ from indexer.format.documents import Units
 from indexer.format.fields import VOTES, Field, field_flags
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, highest
-from search.weights import HALF, NAME_SHARE_POWER, QUERY_SHARE_POWER
+from search.weights import NAME_SHARE_POWER, QUERY_SHARE_POWER, VOTES_HALF
 
 _IS_NAME = field_flags(Field.TITLE, Field.HEADING, Field.FRAGMENT, Field.ANCHOR)
 _TITLE, _HEADING, _LINK = range(3)
 _KINDS = np.array([{Field.TITLE: _TITLE, Field.ANCHOR: _LINK}.get(field, _HEADING) for field in Field])
 _IS_FRAGMENT = field_flags(Field.FRAGMENT)
-_VOTED = VOTES / (VOTES + HALF)
+_VOTED = VOTES / (VOTES + VOTES_HALF)
 
 
 def name_likeness(units: Units, found: Occurrences, scoring: Scoring) -> tuple[Array, Array]:
     """For each section: that of the best of its own names, and of the best link to it.
 
-    A title and a heading that agree are surer than either, so the lesser of them adds half of its own.
-
-    likeness = (the share of the query that the name has) ^ 5 × (the share of its words that match) ^ 0.7
+    likeness = (the share of the query that the name has) ^ 3 × (the share of its words that match) ^ 0.7
     """
     named = _IS_NAME.take(found.field).nonzero()[0]
     field, unit, shares = found.field.take(named), found.unit.take(named), scoring.typed_shares
@@ -40,4 +38,4 @@ def name_likeness(units: Units, found: Occurrences, scoring: Scoring) -> tuple[A
     title, heading, link = highest(
         found.section.take(named.take(firsts)) + count * kind, 3 * count, likeness
     ).reshape(3, -1)
-    return np.maximum(title, heading) + np.minimum(title, heading) / 2, link
+    return np.maximum(title, heading), link

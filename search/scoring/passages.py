@@ -59,7 +59,7 @@ def opening_scores(found: Occurrences, starts: Array, scoring: Scoring) -> Array
 def proximity_scores(found: Occurrences, scoring: Scoring) -> Array:
     """For each section. Neighbouring occurrences of different terms, d words apart, each count 1 / d²."""
     count = len(found.sections)
-    if len(scoring.terms) < 2:
+    if len(scoring.terms) < 2 or not scoring.question:
         return np.zeros(count)
     is_word = np.array([term.role is not Role.PAIR for term in scoring.terms])
     words = (_IS_RUNNING_TEXT.take(found.field) & is_word.take(found.term)).nonzero()[0]

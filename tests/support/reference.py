@@ -228,14 +228,14 @@ class Reference:
     def bm25f(self, query, anchors, pagerank):
         w, self.anchors = self.w, anchors
         self.q = q = (len(query) - 1) ** 2 / ((len(query) - 1) ** 2 + w.question_words**2)
-        power = w.rarity_power * (1 - q) + q
+        power = w.rarity_power + 0.6 * q
         idf = {
             term: math.log((len(self.site) + 1) / (self.df(term, anchors) + 0.5)) ** power for term in query
         }
         self.shares = {term: value / sum(idf.values()) for term, value in idf.items()}
         kept = {name: (1 - 0.9 * (1 - q) ** 16 * self.missing(name)) ** 2 for name in self.site}
         first = {
-            name: kept[name] * (text + pagerank * w.link * self.link_prior(name))
+            name: kept[name] * (text + pagerank * w.link * (1 - q) ** 2 * self.link_prior(name))
             for name in self.site
             if (text := self.first_pass(name))
         }
@@ -355,19 +355,17 @@ class Reference:
             [t.word for t in own if t.word and t.field == part] for part in ("title", "heading", "fragment")
         ]
         link_names = [
-            self.likeness(words) * self.votes(sources) / (self.votes(sources) + 0.5)
+            self.likeness(words) * self.votes(sources) / (self.votes(sources) + 0.2)
             for (words, fragment), sources in self.site[name].anchors.items()
             if self.anchors and (fragment if fragment in ids else "") == id
         ]
-        title, heading, fragment = (self.likeness(words) if words else 0 for words in names)
-        lesser, greater = sorted([title, max(heading, fragment)])
-        return greater + lesser / 2, max(link_names, default=0)
+        return max(self.likeness(words) if words else 0 for words in names), max(link_names, default=0)
 
     def likeness(self, words):
         forms = {term: max(self.form(word, term) for word in words) for term in self.shares}
         had = sum(share for term, share in self.shares.items() if forms[term])
         matched = sum(any(self.form(word, term) for term in self.shares) for word in words) / len(words)
-        return had**4 * sum(share * forms[term] for term, share in self.shares.items()) * matched**0.7
+        return had**2 * sum(share * forms[term] for term, share in self.shares.items()) * matched**0.7
 
     def passage(self, name, id):
         own = [(place, token) for place, token in enumerate(self.tokens[name]) if token.section == id]
