@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,7 +21,7 @@ from search.query.parser import Query, parse
 from search.query.spelling import Speller
 from search.results import Hit, Other, Results
 from search.scoring.explain import explain as explain_hit
-from search.scoring.focus import Place, answering, focuses
+from search.scoring.focus import answering, places_in
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.scoring.ranker import Ranked, Ranker
 from search.snippets import Snippet, Snippets
@@ -39,10 +41,8 @@ class Engine:
         self.folder = folder or index.folder  # the index itself may be an upgraded copy, elsewhere
         self.ranker = Ranker(index)
         self._splitter = Splitter(self.ranker.lexicon, self.ranker.matcher)
-        self._speller, self._snippets = (
-            Speller(index, self.ranker.lexicon, self.ranker.matcher),
-            Snippets(index),
-        )
+        self._speller = Speller(index, self.ranker.lexicon, self.ranker.matcher)
+        self._snippets = Snippets(index)
 
     @classmethod
     def open(cls, index: str | os.PathLike[str]) -> "Engine":
@@ -103,26 +103,29 @@ class Engine:
         )
 
     def hits(self, ranked: Ranked, wanted: range, snippets: bool = True) -> list[Hit]:
-        shown = range(wanted.start, min(wanted.stop, len(ranked.pages)))
-        cuts = self._cut(ranked, shown) if snippets else [Snippet("", "", "", [])] * len(shown)
-        index, hits = self.index, []
-        for number, (fragment, heading, text, highlights) in zip(shown, cuts, strict=True):
-            page = ranked.pages[number]
-            url = f"{index.url(page)}#{_escaped(fragment)}" if fragment else index.url(page)
+        index, pages, hits = self.index, ranked.pages[wanted.start : wanted.stop], []
+        headers, cuts = (
+            self._cut(ranked, pages) if snippets and pages else (repeat(("", "")), repeat(("", [])))
+        )
+        dates, languages = index.pages.date.data, index.pages.language.data
+        for number, page, (fragment, heading), (text, highlights) in zip(
+            wanted, pages, headers, cuts, strict=False
+        ):
             hits.append(
                 Hit(
                     number + 1,
                     index.ids[page],
-                    url,
+                    f"{index.url(page)}#{_escaped(fragment)}" if fragment else index.url(page),
                     index.title(page),
                     text,
                     ranked.scores[number],
                     index.source(page).name,
                     heading,
-                    highlights,
-                    date=iso_date(int(index.pages.date[page])),
-                    language=index.pages.languages[index.pages.language[page]] or None,
-                    others=self._others(page, ranked),
+                    highlights or [],
+                    None,
+                    iso_date(dates[page]),
+                    index.pages.languages[languages[page]] or None,
+                    self._others(page, ranked),
                 )
             )
         return hits
@@ -143,21 +146,19 @@ class Engine:
         corrected = self._speller.corrected(query, doubtful, is_no_typo) if correct else None
         return self._splitter.split(parse(corrected)) if corrected else parsed, corrected
 
-    def _cut(self, ranked: Ranked, shown: range) -> list[Snippet]:
-        pages = ranked.pages[shown.start : shown.stop]
-        if not pages:
-            return []
-        sections, columns = self.ranker.sections(ranked, pages)
-        found, units = sections.found, [sections.unit[column] for column in columns]
-        places = list(map(Place, pages, units, focuses(found, units, ranked.scoring)))
+    def _cut(self, ranked: Ranked, pages: list[int]) -> tuple[Iterable[tuple[str, str]], Iterable[Snippet]]:
+        """For each page, the fragment and the heading of its best section; and its snippet."""
+        scoring, (sections, columns) = ranked.scoring, self.ranker.sections(ranked, pages)
+        found, places = sections.found, places_in(self.index.units, pages, sections, columns, scoring)
         if ranked.meaning:
             places = [
-                answering(self.index.units, place, ranked.meaning, sections, column, ranked.scoring)
-                for place, column in zip(places, columns, strict=True)
+                answering(self.index.units, place, ranked.meaning, sections, column, scoring)
+                for place, column in zip(places, columns.tolist(), strict=True)
             ]
-        widths = np.array([term.width for term in ranked.scoring.terms], np.int64)
-        symbols = [term.text for term in ranked.scoring.terms if not term.width]
-        return self._snippets.cut(places, found.position, widths.take(found.term), symbols)
+        widths = np.array([term.width for term in scoring.terms], np.int64)
+        symbols = [term.text for term in scoring.terms if not term.width]
+        headers = [self._snippets.header(place.page, place.unit) for place in places]
+        return headers, self._snippets.cut(places, found.position, widths.take(found.term), symbols)
 
     def suggest(self, text: str, limit: int = 8) -> list[str]:
         """Ways to finish a query, from titles and anchors."""

@@ -51,10 +51,17 @@ def starts_run(values: Array) -> Array:
     return first
 
 
+def run_numbers(first: Array) -> Array:
+    """Which run each entry is in, given the flags of `starts_run`."""
+    numbers = first.astype(np.int64)  # adding up flags as they are takes twice as long
+    numbers[:1] = 0
+    return np.add.accumulate(numbers, out=numbers)
+
+
 def distinct(values: Array) -> Array:
     """The sorted distinct values. Sorting beats the hash table of `np.unique` many times over."""
     ordered = np.sort(values)
-    return np.compress(starts_run(ordered), ordered)
+    return ordered.compress(starts_run(ordered))
 
 
 def stable_order(keys: Array) -> Array:
@@ -75,7 +82,7 @@ def renumbered(values: Array) -> tuple[Array, Array]:
     ordered = values.take(order)
     first = starts_run(ordered)
     places = np.empty_like(order)
-    places[order] = first.cumsum() - 1
+    places[order] = run_numbers(first)
     return ordered.compress(first), places
 
 

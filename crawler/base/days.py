@@ -2,8 +2,10 @@
 
 
 def iso_date(date: int) -> str | None:
+    if not date:
+        return None
     month = f"{date // 10000:04}-{date // 100 % 100:02}"
-    return None if not date else f"{month}-{date % 100:02}" if date % 100 else month
+    return f"{month}-{date % 100:02}" if date % 100 else month
 
 
 def month_number(date: int) -> int:

@@ -6,7 +6,7 @@ The blocks share a dictionary, which makes up for their being small.
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import zstandard
@@ -62,18 +62,32 @@ def _dictionary(blocks: list[bytes]) -> bytes:
     return b""
 
 
-class _Decompressor(threading.local):
-    def __init__(self, dictionary: Array) -> None:
-        unpacked = zstandard.ZstdCompressionDict(zstandard.decompress(dictionary.data))
-        self.decompress = zstandard.ZstdDecompressor(unpacked).decompress
+class _Blocks(threading.local):
+    """Each thread gets a decompressor of its own."""
+
+    def __init__(self, columns: dict[str, Array], path: object) -> None:
+        self._data, self._starts, self._path = columns[""].data, columns[".starts"].data, path
+        self._dictionary = columns[".dictionary"]
+
+    @cached_property
+    def _decompressor(self) -> zstandard.ZstdDecompressor:
+        dictionary = zstandard.decompress(self._dictionary.data)
+        return zstandard.ZstdDecompressor(zstandard.ZstdCompressionDict(dictionary))
+
+    def read(self, number: int) -> str:
+        try:
+            block = self._data[self._starts[number] : self._starts[number + 1]]
+            return self._decompressor.decompress(block).decode()
+        except (ValueError, IndexError, zstandard.ZstdError) as error:
+            raise DamagedIndex(f"text in {self._path} cannot be read") from error
 
 
 class TextStore:
-    def __init__(self, file: ArrayFile | Mapping[str, Array], name: str) -> None:
-        self._path = file.path if isinstance(file, ArrayFile) else "memory"
+    def __init__(self, file: ArrayFile | Mapping[str, Array], name: str, kept_blocks: int = 1) -> None:
+        """The latest `kept_blocks` that were read stay decompressed."""
         self.columns = {suffix: file[name + suffix] for suffix in ("", ".starts", ".dictionary")}
-        self._data, self._starts = self.columns[""].data, self.columns[".starts"].data
-        self._latest = (-1, "")  # neighbouring reads mostly fall in one block
+        blocks = _Blocks(self.columns, file.path if isinstance(file, ArrayFile) else "memory")
+        self._block = lru_cache(kept_blocks)(blocks.read)
 
     @classmethod
     def of(cls, pieces: Iterable[str]) -> "TextStore":
@@ -86,18 +100,3 @@ class TextStore:
         first, last = start // BLOCK, (stop - 1) // BLOCK
         text = self._block(first) if first == last else "".join(map(self._block, range(first, last + 1)))
         return text[start - first * BLOCK : stop - first * BLOCK]
-
-    @cached_property
-    def _decompressor(self) -> _Decompressor:
-        return _Decompressor(self.columns[".dictionary"])
-
-    def _block(self, number: int) -> str:
-        latest, text = self._latest
-        if latest != number:
-            try:
-                block = self._data[self._starts[number] : self._starts[number + 1]]
-                text = self._decompressor.decompress(block).decode()
-            except (ValueError, IndexError, zstandard.ZstdError) as error:
-                raise DamagedIndex(f"text in {self._path} cannot be read") from error
-            self._latest = (number, text)
-        return text

@@ -89,8 +89,9 @@ def write_shard(folder: Path, records: Iterable[Record]) -> Path:
 
 
 class Shard(ArrayFile):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, kept_blocks: int = 1) -> None:
         super().__init__(path)
+        self._kept_blocks = kept_blocks
         self._columns: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
@@ -163,7 +164,7 @@ class Shard(ArrayFile):
 
     @cached_property
     def _text(self) -> tuple[TextStore, memoryview]:
-        return TextStore(self, "text"), self["text.records"].data
+        return TextStore(self, "text", self._kept_blocks), self["text.records"].data
 
     def text_size(self, row: int) -> int:
         starts = self._text[1]
@@ -172,7 +173,7 @@ class Shard(ArrayFile):
     def text_of(self, row: int, start: int = 0, stop: int | None = None) -> str:
         store, starts = self._text
         first, end = starts[row], starts[row + 1]
-        return store.read(first + start, end if stop is None else min(first + stop, end))
+        return store.read(first + start, end if stop is None or first + stop > end else first + stop)
 
     @cached_property
     def _fragments(self) -> tuple[TextStore, memoryview]:

@@ -23,6 +23,8 @@ from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
 from indexer.format.terms import Accented, Compounds, ListBounds, PostingLists, Slots, Stems, Vocabulary
 from indexer.format.vectors import Embedded
 
+_KEPT_BLOCKS = 4096  # of text. Queries differ, but the pages that they find come up again and again
+
 
 class Anchor(NamedTuple):
     text: str
@@ -58,7 +60,8 @@ class Index:
         self.size = len(self.ids)
         self.slots = Slots(self.size)
         # Opened now, because a rebuild may remove them while this reader lives on.
-        self._shards = [Shard(folder / name) for name in self.pages.shards]
+        names = self.pages.shards
+        self._shards = [Shard(folder / name, _KEPT_BLOCKS // len(names) + 1) for name in names]
         self._shard, self._row, self._source = (
             self.pages.shard.data,
             self.pages.row.data,

@@ -30,8 +30,8 @@ class Lexicon:
         self._words, self._languages, self._size = index.vocabulary.words, index.pages.languages, index.size
         self._keys, self._stem_words = index.stems.key.data, index.stems.word.data
         self._pages, self._text_pages = index.stems.pages.data, index.stems.text_pages.data
-        # Several steps of a search ask about the same words.
-        self._stem_entries = lru_cache(maxsize=128)(_StemKeys(index).entries)
+        # Several steps of a search ask about the same words, and so do many searches.
+        self._stem_entries = lru_cache(maxsize=4096)(_StemKeys(index).entries)
         self._endings, self._compound_words = index.compounds.ending.data, index.compounds.word.data
         self._compounding = [number for number, name in enumerate(self._languages) if name in COMPOUNDING]
 

@@ -19,6 +19,7 @@ _NAMES = "|".join(["title", "anchor", *FILTERS])
 _SIGN = rf"[+-](?![{re.escape(OPERATORS)}])"  # not the start of `--force`, `->>` or `+=`
 _CLAUSE = re.compile(rf'((?:{_SIGN})?)(?:((?a:{_NAMES})):(?!:))?(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 _AFTER_A_STAR = re.compile(r"[^\w*=]|$")
+_PLAIN, _PLAIN_WORD = re.compile(r"[\w ]*", re.ASCII), re.compile(r"\w+")
 _QUOTES = str.maketrans("“”„«»\n\x1e\0", '"""""   ')
 
 
@@ -135,6 +136,8 @@ def _is_option(text: str) -> bool:
 
 
 def _words(text: str) -> list[Word]:
+    if _PLAIN.fullmatch(text):  # as most queries are. On so little text, NumPy's calls would take longer
+        return [_word(text, *match.span()) for match in _PLAIN_WORD.finditer(text)]
     tokens = Tokens(text)
     columns = tokens.starts.tolist(), tokens.ends.tolist(), tokens.kinds.tolist(), tokens.joined().tolist()
     words = (

@@ -1,6 +1,5 @@
 """From a query's words to *terms*: the sets of index words that count as each of them."""
 
-from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import pairwise
@@ -65,7 +64,9 @@ def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, ancho
     role_weights = {Role.STOP: weights.stop_word, Role.PART: weights.part}
     clauses = [clause for clause in clauses if not clause.excludes]
     terms: dict[str, Term] = {}
-    for (spelling, role, width, apart), times in Counter(_wanted(lexicon, clauses)).items():
+    wanted = list(_wanted(lexicon, clauses))
+    for each in dict.fromkeys(wanted):
+        (spelling, role, width, apart), times = each, wanted.count(each)
         weight, text = role_weights.get(role, times**REPEAT_POWER), unaccented(spelling)
         name = f"{text}*" if role is Role.PREFIX else text
         if not weight or (name in terms and terms[name].weight >= weight):

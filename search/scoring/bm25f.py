@@ -34,7 +34,8 @@ class BM25F(Model):
         pages = self._index.size + 1  # or a word that every page has would match none of them
         power = weights.rarity_power + RARITY_GROWTH * question
         rarity = [term.weight * math.log(pages / (term.pages + 0.5)) ** power for term in terms]
-        return np.asarray(np.divide(rarity, sum(rarity)))
+        total = sum(rarity)
+        return np.array([each / total for each in rarity])
 
     def occurrence_weights(self, postings: Postings, scoring: Scoring) -> tuple[Array, Array]:
         form, weights = postings.weight, scoring.weights

@@ -9,7 +9,7 @@ from indexer.format.documents import Units
 from indexer.format.fields import Field, field_flags
 from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
-from search.scoring.occurrences import Occurrences, first_highest, tally
+from search.scoring.occurrences import first_highest, tally
 from search.scoring.sections import BestSections
 from search.weights import ABOUT_NAME, ABOUT_PASSAGE
 
@@ -21,7 +21,7 @@ _NAMES = field_flags(Field.TITLE, Field.HEADING, Field.ANCHOR)
 # then a match in a link or a description. One in the template never is.
 _PREFERENCE = np.zeros(len(Field))
 _PREFERENCE[[Field.LISTING, Field.UNSEEN]], _PREFERENCE[_NAMES], _PREFERENCE[Field.BODY] = 2, 4, 6
-_IS_SHOWN = field_flags(Field.BODY, Field.LISTING, Field.UNSEEN)
+_IS_SHOWN = field_flags(Field.BODY, Field.LISTING, Field.UNSEEN).tolist()
 
 
 class Place(NamedTuple):
@@ -36,7 +36,7 @@ def answering(
 ) -> Place:
     """The page's passage that is nearest in meaning, unless the query's words have found the place."""
     passage, worded = meaning.answer(place.page), sections.passage[column]
-    is_named = max(sections.name[column], sections.link_name[column]) >= ABOUT_NAME
+    is_named = sections.likeness[column] >= ABOUT_NAME
     is_looked_up = meaning.sense.is_literal or (worded > 0 and not scoring.question)
     if not passage or is_named or is_looked_up or (place.focus in passage and worded >= ABOUT_PASSAGE):
         return place
@@ -44,15 +44,20 @@ def answering(
     return Place(place.page, unit - int(units.back[unit]), passage.start, passage.stop)
 
 
-def focuses(found: Occurrences, units: list[int], scoring: Scoring) -> list[int]:
-    """For each section, where the passage with most of the query starts; `OPENING` if its name has all."""
-    ordered = np.sort(units)
-    wanted = ordered.take(ordered.searchsorted(found.sections), mode="clip") == found.sections
-    own = wanted.take(found.section).nonzero()[0]
-    if not len(own):
-        return [OPENING] * len(units)
-    position, term, field, section = (
-        column.take(own) for column in (found.position, found.term, found.field, found.section)
+def places_in(
+    units: Units, pages: list[int], sections: BestSections, columns: Array, scoring: Scoring
+) -> list[Place]:
+    """In each page's best section, the passage with most of the query; its opening if its name has all."""
+    found, count, winners = sections.found, len(pages), sections.section.take(columns)
+    hit_of = np.full(len(found.sections) + 1, -1)  # the last is for the pages that have no match
+    hit_of[winners] = np.arange(count)
+    hit = hit_of.take(found.section)
+    own = (hit >= 0).nonzero()[0]
+    hit, position, term, field = (
+        hit.take(own),
+        found.position.take(own),
+        found.term.take(own),
+        found.field.take(own),
     )
 
     seen = np.zeros((len(own) + 1, len(scoring.terms)))  # how often each term has occurred so far
@@ -60,18 +65,15 @@ def focuses(found: Occurrences, units: list[int], scoring: Scoring) -> list[int]
     seen = seen.cumsum(axis=0)
     in_window = np.sign(seen.take(position.searchsorted(position + _WINDOW), axis=0) - seen[:-1])
     worth = _PREFERENCE.take(field) + in_window.dot(scoring.shares / sum(scoring.shares.tolist()))
-    order = section.argsort(kind="stable")  # anchors stand apart from the sections that they count for
-    best = order.take(first_highest(section.take(order), len(found.sections), worth.take(order)))
+    best = first_highest(hit, count, worth)
 
-    is_named = _is_named(section, len(found.sections), term, field, scoring)
-    shown = best.compress(_IS_SHOWN.take(field.take(best)) & ~is_named.take(section.take(best)))
-    chosen = dict(
-        zip(found.sections.take(section.take(shown)).tolist(), position.take(shown).tolist(), strict=True)
-    )
-    return [chosen.get(unit, OPENING) for unit in units]
-
-
-def _is_named(section: Array, count: int, term: Array, field: Array, scoring: Scoring) -> Array:
-    """For each section, whether its names have all of the query's words."""
-    lacks = tally(section, count, term, _NAMES.take(field), scoring) == 0
-    return np.asarray(~lacks.dot([each.is_word for each in scoring.terms]))
+    names_lack = tally(hit, count, term, _NAMES.take(field), scoring) == 0
+    is_unnamed = names_lack.dot([each.is_word for each in scoring.terms]).tolist()
+    places = []
+    for page, winner, first, unnamed in zip(pages, winners.tolist(), best.tolist(), is_unnamed, strict=True):
+        if first == len(own):
+            places.append(Place(page, int(units.page_units[page]), OPENING))
+        else:
+            focus = position.item(first) if unnamed and _IS_SHOWN[field.item(first)] else OPENING
+            places.append(Place(page, found.sections.item(winner), focus))
+    return places

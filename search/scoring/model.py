@@ -28,7 +28,8 @@ class Scoring(NamedTuple):
     def shares_among(self, flags: list[bool]) -> Array:
         """The shares if only these terms counted."""
         kept = list(map(mul, self.shares.tolist(), flags))
-        return np.asarray(np.divide(kept, sum(kept) or 1))
+        total = sum(kept) or 1
+        return np.array([share / total for share in kept])
 
     @property
     def typed_shares(self) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, containing, distinct, starts_run
+from crawler.base.arrays import Array, containing, distinct, run_numbers, starts_run
 from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
@@ -40,7 +40,7 @@ def find_occurrences(
     limits = _LIMITS.take([each.role is Role.STOP for each in scoring.terms], axis=0)
     if not scoring.anchors:
         limits[:, Field.ANCHOR] = 0
-    counts = np.minimum(postings.counts, limits[term, field])
+    counts = np.minimum(postings.counts, limits.take(term * len(Field) + field))
 
     # Each position carries its posting's number through the sort.
     shift = len(counts).bit_length()
@@ -55,7 +55,7 @@ def find_occurrences(
     units = unit.compress(first)
     credited = units - index.units.back.take(units)
     sections = distinct(credited)
-    section = sections.searchsorted(credited).take(first.cumsum() - 1)
+    section = sections.searchsorted(credited).take(run_numbers(first))
     section_page = containing(index.units.page_units.take(pages), sections)
     return Occurrences(
         position,
@@ -90,6 +90,8 @@ def highest(group: Array, groups: int, values: Array) -> Array:
 
 
 def first_highest(group: Array, groups: int, values: Array) -> Array:
-    """The place of each group's highest value; of the first, where several in a row are equal."""
-    places: Array = (values == highest(group, groups, values).take(group)).nonzero()[0]
-    return places[starts_run(group[places])]
+    """The first place of each group's highest value. For an empty group it is one past the last."""
+    places = (values == highest(group, groups, values).take(group)).nonzero()[0]
+    first = np.full(groups, len(values))
+    np.minimum.at(first, group.take(places), places)
+    return first

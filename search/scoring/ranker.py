@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, best, distinct
+from crawler.base.arrays import Array, best, distinct, find
 from indexer.read.index import Index
 from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader
@@ -23,7 +23,7 @@ from search.scoring.reach import Reach
 from search.scoring.recency import Recency
 from search.scoring.retrieval import Retrieved, Retriever, Wanted
 from search.scoring.second_pass import SecondPass, second_pass
-from search.scoring.sections import BestSections, best_sections
+from search.scoring.sections import BestSections
 from search.scoring.signals import Signal
 from search.scoring.weighing import Weigher
 from search.weights import NEAREST, RERANKED
@@ -92,10 +92,11 @@ class Ranker:
         pages, scores, coverage = found.matches
         promise = reduce(np.multiply, (factor.take(pages) for factor in factors.values()), scores)
         leaders = self._reach.leaders(pages, promise, max(count, RERANKED), scoring)
-        near = [np.flatnonzero(np.isin(pages, nearest))] if meaning else []
-        kept, chosen = (
-            distinct(np.concatenate(near + each)) for each in (leaders, [each[:RERANKED] for each in leaders])
-        )
+        near = [find(pages, nearest)] if meaning else []
+        near = [each.compress(each >= 0) for each in near]  # some may have been folded
+        kept = chosen = distinct(np.concatenate(near + leaders))
+        if count > RERANKED:
+            chosen = distinct(np.concatenate(near + [each[:RERANKED] for each in leaders]))
         coverage, chosen = coverage.take(chosen), kept.searchsorted(chosen)
         pages, scores = pages.take(kept), scores.take(kept).astype(np.float64)
         factors = {signal: factor.take(pages) for signal, factor in factors.items()}
@@ -126,14 +127,13 @@ class Ranker:
             factors,
         )
 
-    def sections(self, ranked: Ranked, pages: list[int]) -> tuple[BestSections, list[int]]:
+    def sections(self, ranked: Ranked, pages: list[int]) -> tuple[BestSections, Array]:
         """The best sections of these pages, and perhaps others'; and where each page is among them."""
         if (second := ranked.second_pass) and set(pages).issubset(second.pages.tolist()):
-            return second.sections, second.pages.searchsorted(pages).tolist()
+            return second.sections, second.pages.searchsorted(pages)
         ordered = np.sort(pages)
         found = find_occurrences(self._index, self.reader, ordered, ranked.retrieved.postings, ranked.scoring)
-        sections = best_sections(self._index.units, ordered, found, ranked.scoring)
-        return sections, ordered.searchsorted(pages).tolist()
+        return BestSections(self._index.units, ordered, found, ranked.scoring), ordered.searchsorted(pages)
 
     def nearest(self, meaning: Meaning, allowed: Array | None, scoring: Scoring) -> Array:
         """The pages that meaning brings, in order."""

@@ -54,7 +54,7 @@ class Reach:
         The shorter the query, the more of it that passage must have, and the closer together.
         """
         sections, question = second.sections, scoring.question
-        is_about: Array = np.maximum(sections.name, sections.link_name) >= ABOUT_NAME
+        is_about: Array = sections.likeness >= ABOUT_NAME
         if self._reaches_most:
             needed = ABOUT_PROXIMITY * (1 - question) ** 3 * scoring.weights.proximity if question else 0
             is_close = sections.parts[Signal.PROXIMITY] >= needed

@@ -13,7 +13,7 @@ from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
 from search.scoring.occurrences import find_occurrences, highest
 from search.scoring.passages import opening_scores
-from search.scoring.sections import BestSections, best_sections
+from search.scoring.sections import BestSections
 from search.scoring.signals import Signal
 
 
@@ -37,10 +37,10 @@ def second_pass(
     pages, scores, coverage = matches
     weights, units = scoring.weights, index.units
     found = find_occurrences(index, reader, pages, postings, scoring)
-    sections = best_sections(units, pages, found, scoring)
+    sections = BestSections(units, pages, found, scoring)
     parts, links = dict(sections.parts), None
     if scoring.question:
-        opening = opening_scores(found, index.positions.page_starts.take(pages), scoring)
+        opening = opening_scores(sections.text, index.positions.page_starts.take(pages), scoring)
         parts[Signal.OPENING] = opening * (weights.opening * scoring.question)
     if scoring.anchors:
         links = scored_links(index, pages, reader.flags(pages), found, scoring)

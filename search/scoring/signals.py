@@ -30,5 +30,7 @@ class Signal(Enum):
     RECENT = "recency", "text", "Newer pages gain a little, or much if the query asks for the latest."
     UNREACHED = "out of reach", "pagerank", "No trusted page leads here, so it stays below those that answer."
 
+    __hash__ = object.__hash__  # that of `Enum` is written in Python, and every search hashes dozens
+
     def __init__(self, label: str, kind: str, meaning: str) -> None:
         self.label, self.kind, self.meaning = label, kind, meaning
