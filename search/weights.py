@@ -12,11 +12,11 @@ class Weights(NamedTuple):
     """Those that `benchmarks.fit` names are fitted. The others are set by hand."""
 
     # The first pass, BM25F: what an occurrence counts for beside one in the body, and what a vote does.
-    title: float = 30.0
+    title: float = 25.0
     url: float = 8.0
     listing: float = 0.3  # in a line that is only a link, or in text that a reader does not see at first
-    anchor: float = 1.6
-    k1: float = 10.0  # the higher, the longer repetition keeps paying
+    anchor: float = 1.3
+    k1: float = 8.0  # the higher, the longer repetition keeps paying
     b: float = 0.75  # how far a field's length counts against it
     consensus: float = 1.0  # for being called by all the query's words on many trusted pages
     link: float = 0.1  # the most that the link prior adds. It fades as the query becomes a question
@@ -25,17 +25,17 @@ class Weights(NamedTuple):
     # The query.
     inflection: float = 0.75  # another form of a word, beside the word as typed
     part: float = 0.25  # a word within a longer name
-    stop_word: float = 0.1
-    rarity_power: float = 0.3  # of idf, for a name. It grows as the query becomes a question
-    question_words: float = 5.0  # after the first, that make a query half a question
+    stop_word: float = 0.1  # fades as the query becomes a question
+    rarity_power: float = 0.2  # of idf, for a name. It grows as the query becomes a question
+    question_words: float = 4.5  # after the first, that make a query half a question
 
     # The second pass: the most that each signal adds, where the best page has 1 from the first.
     whole_name: float = 0.6
     whole_anchor: float = 1.8
-    section: float = 1.1  # fades as the query becomes a question
+    section: float = 1.3  # fades as the query becomes a question
     passage: float = 1.0  # grows as it does
-    opening: float = 2.6  # likewise
-    context: float = 0.8  # doubles as it does
+    opening: float = 2.3  # likewise
+    context: float = 1.1  # doubles as it does
     proximity: float = 0.6
 
     # Meaning, in an index that has vectors: what each signal adds for a nearness of 1 to a long question.
@@ -68,14 +68,14 @@ TEXT_CEILING = 60.0  # the most that a page's own text can count for. Votes have
 TEMPLATE = 0.01  # what an occurrence in the template counts for
 SECTION_NAME = 3.0  # the same in a section's heading or id, for that section's score
 RARITY_GROWTH = 0.6  # of `rarity_power`, for a long question
-REPEAT_POWER = 0.5  # of the number of times that a query has a word
+REPEAT_POWER = 0.75  # of the number of times that a query has a word
 QUERY_SHARE_POWER, NAME_SHARE_POWER = 3, 0.7  # see `name_likeness`
 SECTION_WORDS = 100  # into a section, where a word counts half
 OPENING_WORDS = 33  # into a page, where it counts 1 / e
 PASSAGE_WORDS = 70
 PROXIMITY_WORDS = 6  # words that are further apart earn nothing for it
 MISSING_WORD, COVERAGE_FADE = 0.9, 16  # see `BM25F.coverage`
-RERANKED = 40  # pages get a second pass. Fixed, so that no score depends on how many hits are asked for
+RERANKED, RERANKED_STEPS = 30, 6  # see `Scoring.reranked`
 ABOUT_NAME, ABOUT_PASSAGE, ABOUT_PROXIMITY, ABOUT_COVERAGE = 0.25, 0.7, 0.7, 0.95  # see `Reach`
 NAMED_SOURCE = 3.0  # times the score of its pages
 

@@ -61,7 +61,8 @@ def questionness(clauses: list[Clause], weights: Weights) -> float:
 
 def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, anchors: bool) -> list[Term]:
     """The query's distinct terms in order, but for those that no page has."""
-    role_weights = {Role.STOP: weights.stop_word, Role.PART: weights.part}
+    stop_word = weights.stop_word * (1 - questionness(clauses, weights))
+    role_weights = {Role.STOP: stop_word, Role.PART: weights.part}
     clauses = [clause for clause in clauses if not clause.excludes]
     terms: dict[str, Term] = {}
     wanted = list(_wanted(lexicon, clauses))

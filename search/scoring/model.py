@@ -11,7 +11,7 @@ from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from indexer.read.postings import Postings
 from search.query.terms import Term
-from search.weights import Weights
+from search.weights import RERANKED, RERANKED_STEPS, Weights
 
 _IS_OWN = ~field_flags(Field.ANCHOR)
 
@@ -34,6 +34,14 @@ class Scoring(NamedTuple):
     @property
     def typed_shares(self) -> Array:
         return self.shares_among([term.is_typed for term in self.terms])
+
+    @property
+    def reranked(self) -> int:
+        """How many pages get a second pass. The first is a poorer guide to a question than to a name.
+
+        It depends on the query alone, so that no score changes with how many hits are asked for.
+        """
+        return RERANKED + 10 * int(RERANKED_STEPS * self.question)
 
     @property
     def heeds_reach(self) -> bool:

@@ -26,7 +26,7 @@ from search.scoring.second_pass import SecondPass, second_pass
 from search.scoring.sections import BestSections
 from search.scoring.signals import Signal
 from search.scoring.weighing import Weigher
-from search.weights import NEAREST, RERANKED
+from search.weights import NEAREST
 
 _NO_PAGES = np.zeros(0, np.int64)
 
@@ -68,7 +68,12 @@ class Ranker:
         nearest = self.nearest(meaning, allowed, scoring) if meaning else _NO_PAGES
         has_words = any(clause.words and not clause.excludes for clause in clauses)
         wanted = Wanted(
-            allowed, has_words, nearest, fold, None if by_date else max(count, RERANKED), factors.values()
+            allowed,
+            has_words,
+            nearest,
+            fold,
+            None if by_date else max(count, scoring.reranked),
+            factors.values(),
         )
         found = self._retriever.retrieve(scoring, wanted)
         if not by_date:
@@ -91,12 +96,12 @@ class Ranker:
         """Give the leaders of the first pass, and the pages `nearest` in meaning, their second pass."""
         pages, scores, coverage = found.matches
         promise = reduce(np.multiply, (factor.take(pages) for factor in factors.values()), scores)
-        leaders = self._reach.leaders(pages, promise, max(count, RERANKED), scoring)
+        leaders = self._reach.leaders(pages, promise, max(count, scoring.reranked), scoring)
         near = [find(pages, nearest)] if meaning else []
         near = [each.compress(each >= 0) for each in near]  # some may have been folded
         kept = chosen = distinct(np.concatenate(near + leaders))
-        if count > RERANKED:
-            chosen = distinct(np.concatenate(near + [each[:RERANKED] for each in leaders]))
+        if count > scoring.reranked:
+            chosen = distinct(np.concatenate(near + [each[: scoring.reranked] for each in leaders]))
         coverage, chosen = coverage.take(chosen), kept.searchsorted(chosen)
         pages, scores = pages.take(kept), scores.take(kept).astype(np.float64)
         factors = {signal: factor.take(pages) for signal, factor in factors.items()}

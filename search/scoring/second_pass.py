@@ -42,13 +42,17 @@ def second_pass(
     if scoring.question:
         opening = opening_scores(sections.text, index.positions.page_starts.take(pages), scoring)
         parts[Signal.OPENING] = opening * (weights.opening * scoring.question)
+    covered = np.array(list(parts.values())) * coverage
+    parts, scores = dict(zip(parts, covered, strict=True)), scores + np.add.reduce(covered)
     if scoring.anchors:
         links = scored_links(index, pages, reader.flags(pages), found, scoring)
         # Links that name the page have been counted, and say little more.
         context = highest(links.target, len(pages), links.score) * (1 - sections.link_name)
-        parts[Signal.CONTEXT] = context * (weights.context * (1 + scoring.question))
-    covered = np.array(list(parts.values())) * coverage
-    parts, scores = dict(zip(parts, covered, strict=True)), scores + np.add.reduce(covered)
+        # The words around a link may be about something else, so they only back up the page's own case.
+        parts[Signal.CONTEXT] = (
+            context * scores * (weights.context * (1 + scoring.question) / (scores.max() or 1))
+        )
+        scores = scores + parts[Signal.CONTEXT]
     if meaning:
         meant = meaning.parts(pages, scores, sections.link_name, scoring)
         parts, scores = parts | meant, scores + sum(meant.values())

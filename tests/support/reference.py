@@ -245,7 +245,8 @@ class Reference:
             return sorted(names, key=lambda name: (-scores[name], name))[:count]
 
         reached = [name for name in scores if self.prior[name]]
-        head = set(leaders(scores, 40) + leaders(reached, 40) * pagerank)
+        depth = 30 + 10 * int(6 * q)
+        head = set(leaders(scores, depth) + leaders(reached, depth) * pagerank)
         top = max(first[name] / kept[name] for name in head)
         scores = {name: score / top for name, score in first.items()}
         self.best_passage = best_passage = max(
@@ -256,12 +257,11 @@ class Reference:
         }
         for name in head:
             section = max(self.section(name, each.id, best_passage) for each in self.site[name].sections)
+            scores[name] += kept[name] * (section + w.opening * q * self.opening(name))
+        leading = max(scores[name] for name in head)
+        for name in head if anchors else ():
             context = max(self.context(source, name) * self.credit(source) for source in head)
-            scores[name] += kept[name] * (
-                section
-                + w.opening * q * self.opening(name)
-                + anchors * w.context * (1 + q) * context * unnamed[name]
-            )
+            scores[name] += w.context * (1 + q) * context * unnamed[name] * scores[name] / leading
         if pagerank:
             self.hold_back(scores, head, reached, kept)
         return scores
