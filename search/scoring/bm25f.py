@@ -43,8 +43,14 @@ class BM25F(Model):
             return self._slot_factors(postings.slot, weights) * form, form * weights.anchor
         table = self._table
         if not table or table[0] != weights:
-            table = self._table = weights, self._slot_factors(np.arange(self._index.slots.count), weights)
+            table = self._table = weights, self._all_slot_factors(weights)
         return table[1].take(postings.slot) * form, form * weights.anchor
+
+    def _all_slot_factors(self, weights: Weights) -> Array:
+        index, fields = self._index, np.arange(len(Field))[:, None]
+        table = np.zeros(index.slots.count, np.float32).reshape(len(Field), -1)
+        table[:, : index.size] = self.length_factors(fields, index.lengths.words.T.copy(), weights)
+        return table.ravel()
 
     def _slot_factors(self, slot: Array, weights: Weights) -> Array:
         field, page = self._index.slots.field(slot), self._index.slots.page(slot)
