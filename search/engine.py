@@ -2,8 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
-from itertools import repeat
 from pathlib import Path
 from urllib.parse import quote
 
@@ -24,7 +22,7 @@ from search.scoring.explain import explain as explain_hit
 from search.scoring.focus import answering, places_in
 from search.scoring.models import DEFAULT_MODEL, ranking_for
 from search.scoring.ranker import Ranked, Ranker
-from search.snippets import Snippet, Snippets
+from search.snippets import Snippets
 from search.weights import WeightChanges
 
 SORTS = ("score", "date")
@@ -103,31 +101,25 @@ class Engine:
         )
 
     def hits(self, ranked: Ranked, wanted: range, snippets: bool = True) -> list[Hit]:
-        index, pages, hits = self.index, ranked.pages[wanted.start : wanted.stop], []
-        headers, cuts = (
-            self._cut(ranked, pages) if snippets and pages else (repeat(("", "")), repeat(("", [])))
-        )
+        index, pages = self.index, ranked.pages[wanted.start : wanted.stop]
         dates, languages = index.pages.date.data, index.pages.language.data
-        for number, page, (fragment, heading), (text, highlights) in zip(
-            wanted, pages, headers, cuts, strict=False
-        ):
-            hits.append(
-                Hit(
-                    number + 1,
-                    index.ids[page],
-                    f"{index.url(page)}#{_escaped(fragment)}" if fragment else index.url(page),
-                    index.title(page),
-                    text,
-                    ranked.scores[number],
-                    index.source(page).name,
-                    heading,
-                    highlights or [],
-                    None,
-                    iso_date(dates[page]),
-                    index.pages.languages[languages[page]] or None,
-                    self._others(page, ranked),
-                )
+        hits = [
+            Hit(
+                number + 1,
+                index.ids[page],
+                index.url(page),
+                index.title(page),
+                "",
+                ranked.scores[number],
+                index.source(page).name,
+                date=iso_date(dates[page]),
+                language=index.pages.languages[languages[page]] or None,
+                others=self._others(page, ranked),
             )
+            for number, page in enumerate(pages, wanted.start)
+        ]
+        if snippets and hits:
+            self._quote(hits, pages, ranked)
         return hits
 
     def _others(self, page: int, ranked: Ranked) -> list[Other]:
@@ -146,8 +138,8 @@ class Engine:
         corrected = self._speller.corrected(query, doubtful, is_no_typo) if correct else None
         return self._splitter.split(parse(corrected)) if corrected else parsed, corrected
 
-    def _cut(self, ranked: Ranked, pages: list[int]) -> tuple[Iterable[tuple[str, str]], Iterable[Snippet]]:
-        """For each page, the fragment and the heading of its best section; and its snippet."""
+    def _quote(self, hits: list[Hit], pages: list[int], ranked: Ranked) -> None:
+        """Point each hit at its best section, and give it a snippet from there."""
         scoring, (sections, columns) = ranked.scoring, self.ranker.sections(ranked, pages)
         found, places = sections.found, places_in(self.index.units, pages, sections, columns, scoring)
         if ranked.meaning:
@@ -157,8 +149,12 @@ class Engine:
             ]
         widths = np.array([term.width for term in scoring.terms], np.int64)
         symbols = [term.text for term in scoring.terms if not term.width]
-        headers = [self._snippets.header(place.page, place.unit) for place in places]
-        return headers, self._snippets.cut(places, found.position, widths.take(found.term), symbols)
+        snippets = self._snippets.cut(places, found.position, widths.take(found.term), symbols)
+        for hit, place, snippet in zip(hits, places, snippets, strict=True):
+            hit.snippet, hit.highlights = snippet
+            fragment, hit.section = self._snippets.header(place.page, place.unit)
+            if fragment:
+                hit.url += f"#{_escaped(fragment)}"
 
     def suggest(self, text: str, limit: int = 8) -> list[str]:
         """Ways to finish a query, from titles and anchors."""

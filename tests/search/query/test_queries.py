@@ -10,6 +10,7 @@ from whoosh import analysis, fields, query
 from whoosh.filedb.filestore import RamStorage
 
 import search
+from search.query.parser import parse
 
 
 def site(**bodies):
@@ -291,3 +292,11 @@ def test_match_sets_agree_with_whoosh(crawl, seed):
             expected = expected.difference(*[found for sign, _, found in sets if sign == "-"])
             text = " ".join(sign + typed for sign, typed, _ in signed)
             assert set(ids(engine, text)) == expected, text
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text("abZ_019  ", max_size=20))
+def test_a_plain_query_has_the_words_that_the_tokeniser_finds(text):
+    # The full stop is no word, but sends the query through the tokeniser.
+    with_stop = parse(f"{text} x .").clauses
+    assert parse(f"{text} x").clauses == with_stop
