@@ -21,12 +21,15 @@ _FRONT_NOTES = ("readme", "index", "_index")
 _WIKI_HREF = quote("[[")
 _SCHEMES = ("http://", "https://", "file://")
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]{2}")
-_INDEX_FILE = re.compile(r"(?<=/)(?:index|default)\.(?:html?|xhtml|shtml|php|aspx?)(?=\?|$)", re.IGNORECASE)
+_INDEX_FILE = re.compile(r"/(?i:(?:index|default)\.(?:html?|xhtml|shtml|php|aspx?))(?=\?|$)")
 # As wget and HTTrack name a host's folder: the port follows ":", "+" or "_".
 _HOST_FOLDER = re.compile(r"(localhost|\d+(?:\.\d+){3}|(?:[\w-]+\.)+[^\W\d_][^\W_]+?)(?:[:+_](\d{2,5}))?")
 # As wget saves it in a file's name: "a.css?v=1", "a.css@v=1" or "a.css@1.2", but not "a@2x.png".
 _SAVED_QUERY = re.compile(r"(?:%3F|@(?=[^/]*=|(?![^/]*\.[A-Za-z])))[^/]*$")
+# A folder, and a name that no rule for URLs changes.
+_PLAIN_HREF = re.compile(r"((?:(?:https?://[\w.-]+)?/)?+(?:[\w.-]++/)*+)([\w-][\w.-]*+)", re.ASCII)
 _SLASHES = re.compile(r"//+")
+_ENDING = re.compile(r"\.(?i:x?html?|php|aspx?|pdf|txt|md|mht(?:ml)?|gz)\b")
 _SPACE = re.compile(r"[\s\0]")
 _WGET_NAME_BYTES = 236
 
@@ -72,7 +75,7 @@ def without_saved_query(url: str) -> str:
 def url_keys(own: str) -> list[str]:
     """A key, and the others that a server would answer with the same page."""
     keys = [own]
-    folder = _INDEX_FILE.sub("", own)
+    folder = _INDEX_FILE.sub("/", own)
     path, mark, query = folder.partition("?")
     if path.endswith("/"):
         keys += [folder, f"{path[:-1]}{mark}{query}", f"{path}index.html{mark}{query}"]
@@ -137,6 +140,7 @@ def is_index_file(path: str) -> bool:
     return "?" not in path and bool(_INDEX_FILE.search(f"/{path}"))
 
 
+@lru_cache(maxsize=256)
 def host_of_folder(name: str) -> str | None:
     """The host that a mirror's folder stands for, if its name looks like one."""
     match = _HOST_FOLDER.fullmatch(name)
@@ -147,7 +151,7 @@ def fragment_name(name: str) -> str:
     """An element's id, made safe to store between spaces."""
     if name.isprintable() and " " not in name:
         return name
-    return _SPACE.sub(lambda space: quote(space[0]), name)
+    return _SPACE.sub(lambda space: quote(space[0]), name.replace(" ", "%20"))
 
 
 def fragment_names(names: list[str]) -> str:
@@ -159,12 +163,8 @@ def fragment_names(names: list[str]) -> str:
 def address_words(page_id: str) -> str:
     """The part of a page's id that says something about it."""
     path = page_id.partition("://")[2] if page_id.startswith(_SCHEMES) else page_id
-    path = _INDEX_FILE.sub("", "/" + unquote(path))
-    return " ".join(
-        re.sub(
-            r"\.(?:x?html?|php|aspx?|pdf|txt|md|mht(?:ml)?|gz)\b|\0", " ", path, flags=re.IGNORECASE
-        ).split()
-    )
+    path = _INDEX_FILE.sub("/", "/" + unquote(path))
+    return " ".join(_ENDING.sub(" ", path.replace("\0", " ")).split())
 
 
 class Place:
@@ -222,6 +222,9 @@ def _folder(url: str) -> str:
 def _target(url: str, web: str, root: str, href: str) -> str:
     if len(href) > MAX_URL_LENGTH:
         return ""
+    if plain := _PLAIN_HREF.fullmatch(href):  # parsing is slow, and most links share a folder with another
+        folders = _target(url, web, root, plain[1] or "./")
+        return folders and folders.replace("\n", f"{plain[2]}\n") + plain[2]
     if not root or is_absolute(href):
         found = [join(web or (url if not root or href.startswith("file:") else "http://base/"), href)]
     elif href.startswith("/"):

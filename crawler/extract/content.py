@@ -1,8 +1,11 @@
 """From the bytes found at an address to a `Record`. Every source ends here."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from html import escape
+from itertools import chain
 
 from xxhash import xxh3_64_intdigest
 
@@ -40,6 +43,7 @@ _LINE_SEARCHED = 4000  # characters of its line, for a link's text
 # A page that refreshes to another is a stub if it leaves at once, or soon and with little to say.
 _STUB_DELAY = 30
 _STUB_LENGTH = 1000
+_link = partial(tuple.__new__, Link)  # in half the time of its own constructor
 
 
 @dataclass(slots=True)
@@ -115,7 +119,7 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
         html = f'<meta http-equiv="refresh" content="{escape(capture.refresh)}">{html}'
     if not html or html.isspace():
         raise Refused("empty")
-    markup = Markup(html, capture.selection)
+    markup = Markup(html)
     head = markup.head
     robots |= head.robots
     place = capture.place
@@ -125,34 +129,43 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
     for base in filter(None, (saved_from, head.base)):
         place = place.with_base(base)
 
-    page_flags = NOFOLLOW if robots & {"nofollow", "none"} else 0
     record.kind, record.language = Kind.PAGE, head.language
+    destination = head.refresh and place.target(head.refresh.partition("#")[0])
+    onward = [head.refresh] if destination else []
+    may_leave = destination and destination.partition("\n")[0] not in urls.url_keys(record.keys[0])
+    if may_leave and head.refresh_delay == 0:  # whatever its body says
+        return _leave(record, destination, place, onward)
+
+    page_flags = NOFOLLOW if robots & {"nofollow", "none"} else 0
+    markup.read_body(capture.selection)
     offsets = _set_text(record, markup.outline.write(record.id, head.title, markup.unseen))
+    if may_leave and head.refresh_delay <= _STUB_DELAY and len(record.text) < _STUB_LENGTH:
+        return _leave(record, destination, place, onward)
     record.links = _links(markup, place, page_flags, record.text, offsets)
     record.margins = [Margin(offsets[start], offsets[stop], *rest) for (start, stop), *rest in markup.margins]
     _describe(record, markup)
-
-    hrefs = (
-        [] if page_flags or place.root else [href for href, _, flags in markup.links if not flags & NOFOLLOW]
-    )
-    destination = head.refresh and place.target(head.refresh.partition("#")[0])
-    leaves = head.refresh_delay == 0 or (
-        head.refresh_delay <= _STUB_DELAY and len(record.text) < _STUB_LENGTH
-    )
-    if destination and leaves and destination.partition("\n")[0] not in urls.url_keys(record.keys[0]):
-        _empty(record, Kind.REDIRECT)
-        record.pointer, record.links, hrefs = destination, [], []
-    elif genres.is_error_page(record.title, record.heading, markup.outline.prose_size()):
+    if genres.is_error_page(record.title, record.heading, markup.outline.prose_size):
         record.reason = ERROR_PAGE
         if not genres.may_describe_an_error(record.id):
             raise Refused(ERROR_PAGE)
     elif head.canonical:
         record.pointer = place.target(head.canonical.partition("#")[0])
         record.canonical = (place.web and urls.join(place.web, head.canonical)) or ""
-    if markup.is_unselected and record.kind is Kind.PAGE:
+    if markup.is_unselected:
         record.reason = record.reason or UNSELECTED
-    if destination and not place.root:
-        hrefs.append(head.refresh)
+    followed = (href for href, _, flags in markup.links if not (flags | page_flags) & NOFOLLOW)
+    return _to_follow(place, chain(followed, onward))
+
+
+def _leave(record: Record, destination: str, place: Place, onward: list[str]) -> list[str]:
+    _empty(record, Kind.REDIRECT)
+    record.pointer = destination
+    return _to_follow(place, onward)
+
+
+def _to_follow(place: Place, hrefs: Iterable[str]) -> list[str]:
+    if place.root:
+        return []
     pages = dict.fromkeys(href.partition("#")[0] for href in hrefs)
     return [url for href in pages if (url := urls.join(place.url, href))]
 
@@ -194,7 +207,7 @@ def _links(markup: Markup, place: Place, page_flags: int, page_text: str, offset
     """The page's links to other pages, and those within it that lead nowhere."""
     links: list[Link] = []
     targets = {"": place.target("") if markup.head.base else ""}  # most links share a path with another
-    own_fragments = Fragments(markup.ids)
+    own_fragments, line_count = Fragments(markup.ids), len(offsets) - 1
     for (href, text, flags), line in markup.links.items():
         path, _, fragment = href.strip().partition("#")
         target = targets.get(path)
@@ -205,13 +218,18 @@ def _links(markup: Markup, place: Place, page_flags: int, page_text: str, offset
         if len(text) > MAX_LINK_TEXT:
             text = text[:MAX_LINK_TEXT].rsplit(" ", 1)[0]
         label = layout.write_label(text, fragment and link_fragment(fragment))
+        if not target:
+            links.append(Link("", label, SAME_PAGE))
+            continue
         offset = NOWHERE
-        if text and line is not None and line < len(offsets) - 1:
-            start = offsets[line]
-            offset = max(page_text.find(text, start, min(offsets[line + 1], start + _LINE_SEARCHED)), start)
-        links.append(
-            Link(target, label, flags | page_flags, offset) if target else Link("", label, SAME_PAGE)
-        )
+        if text and line is not None and line < line_count:
+            start, stop = offsets[line], offsets[line + 1]
+            offset = page_text.find(
+                text, start, stop if stop - start < _LINE_SEARCHED else start + _LINE_SEARCHED
+            )
+            if offset < 0:
+                offset = start
+        links.append(_link((target, label, flags | page_flags, offset)))
     return links
 
 
@@ -221,9 +239,9 @@ def _read_document(capture: Capture, record: Record) -> None:
 
         title, pages = read_pdf(capture.body)
         lines: list[str] = []
-        starts = []
+        starts: list[Landmark] = []
         for number, page in enumerate(pages, 1):  # "#page=3" opens a PDF at that page
-            starts.append(Landmark(len(lines), f"page={number}", "page"))
+            starts.append((len(lines), f"page={number}", "page"))
             lines += ["", *plain_lines(page)]  # the first is its heading
     else:
         title, starts = "", []
@@ -253,6 +271,7 @@ def _robots_header(header: str) -> set[str]:
     return directions
 
 
+@lru_cache(maxsize=256)
 def _language(tag: str) -> str:
     """The language proper of a tag such as "pt-BR"."""
     match = re.match(r"\s*([A-Za-z]{2,3})(?![A-Za-z])", tag)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from crawler.urls import fragment_name
@@ -12,6 +12,7 @@ _NO_ELEMENT = re.compile(r"|top|0|[!/].*|.*=.*", re.IGNORECASE)
 _LINE_RANGE = re.compile(r"(L?\d+)-L?\d+")  # of source code, whose lines have ids
 
 
+@lru_cache(maxsize=2**12)
 def link_fragment(written: str) -> str:
     """What follows a link's "#", in the form in which ids are stored."""
     return written if written.isalnum() else fragment_name(unquote(written))

@@ -1,6 +1,7 @@
 """Knows two kinds of page by how they read: a server's error page, and a message in an archive."""
 
 import re
+from collections.abc import Callable
 
 from crawler.extract.dates import read_date
 
@@ -32,8 +33,8 @@ _EDGE = 16  # lines
 _SHORT = 100  # characters
 
 
-def is_error_page(title: str, heading: str, prose_size: int) -> bool:
-    if prose_size > _MAX_ERROR_PAGE or not _SURE_SIGN.search(f"{title} {heading}".lower()):
+def is_error_page(title: str, heading: str, prose_size: Callable[[], int]) -> bool:
+    if not _SURE_SIGN.search(f"{title} {heading}".lower()) or prose_size() > _MAX_ERROR_PAGE:
         return False
     for name in (*_TITLE_PARTS.split(title[:200]), heading[:200]):
         words = " ".join(re.findall(r"\w+", name.lower()))

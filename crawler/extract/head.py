@@ -5,10 +5,10 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler.extract.nodes import inside
-from crawler.extract.tags import Tags, tag_codes
+from crawler.extract.tags import TagNames, Tags
 
 _DIRECTIONS = "title, meta, link[rel=canonical i], link[hreflang], base[href]"
-_DIRECTION_CODES = tag_codes("title meta")
+_COUNTED = TagNames(["title", "meta"])
 _REFRESH = re.compile(
     r"""\s*+(\d++)[\d.]*+\s*[;,\s]\s*+(?:url\s*=\s*)?+(?:'([^']*)|"([^"]*)|(.*))""", re.IGNORECASE | re.DOTALL
 )
@@ -22,9 +22,10 @@ class Head:
         self.translations: list[str] = []  # hrefs
         self.meta: dict[str, str] = {}  # the first content given under each name, in lower case
         if root := tree.root:
-            self.language = root.attrs.get("lang") or root.attrs.get("xml:lang") or ""
+            given = root.attributes.get
+            self.language = given("lang") or given("xml:lang") or ""
         nodes = tree.head.css(_DIRECTIONS) if tree.head else []
-        if sum(node.tag in _DIRECTION_CODES for node in nodes) < tags.count(_DIRECTION_CODES):
+        if sum([node.tag in _COUNTED.names for node in nodes]) < len(tags.openings(_COUNTED)):
             nodes = tree.css(_DIRECTIONS)  # a stray tag ended the head early, but they still hold
         for node in nodes:
             tag, attributes = node.tag, node.attributes

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from selectolax.lexbor import LexborNode
 
-from crawler.extract.nodes import inside, select
+from crawler.extract.nodes import empty, inside, select
 from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION
 
 COMMENT_WORDS = {"comment", "Comment"}
@@ -60,7 +60,7 @@ def read_links(scope: LexborNode, embedded: set[str]) -> tuple[list[LexborNode],
                 continue
             text = _picture_text(node, attributes)
         elif len(text) <= 5 and "#" in href and (text in _PERMALINK_SIGNS or _marks_a_note(node, text)):
-            node.inner_html = ""
+            empty(node)
             continue
         nodes.append(node)
         links.append(
@@ -86,14 +86,15 @@ def links_in_comments(body: LexborNode) -> set[int]:
 
 
 def _is_comment(node: LexborNode) -> bool:
+    if node.tag not in _BLOCKS:
+        return False
     attributes = node.attributes
     names = (attributes.get("class") or "").split()
     # In a manual, a section's id is its subject.
     if node.tag != "section" and not any("sect" in name or "refentry" in name for name in names):
         names.append(attributes.get("id") or "")
     return (
-        node.tag in _BLOCKS
-        and (attributes.get("itemprop") == "comment" or any(map(_COMMENT_NAME.fullmatch, names)))
+        (attributes.get("itemprop") == "comment" or any(map(_COMMENT_NAME.fullmatch, names)))
         and not inside(node, {"pre", "code"})
         and not node.css_first("h1, main")
     )

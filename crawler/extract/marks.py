@@ -7,14 +7,13 @@ from functools import lru_cache
 import numpy as np
 from selectolax.lexbor import LexborNode
 
+from crawler.base.arrays import Array
 from crawler.extract.tags import BLOCK_BREAK
 from crawler.store.layout import CODE, CODE_BREAK
 
 # The parser never leaves a zero in text, so one can start a numbered mark, or the fence around code.
 _FENCE = b"\0|"
-_DIGITS = np.arange(1, 6)  # of a mark's number
-_BASE = 64  # written from "0" on
-_PLACE_VALUES = _BASE ** (_DIGITS[::-1] - 1)
+_DIGITS = 4  # of a mark's number, each six bits from "0" on
 
 # Control characters become spaces, and a block break a line end.
 _PROSE = bytes(
@@ -30,7 +29,7 @@ _PROTECTED = bytes(
 )
 _RESTORED = bytes.maketrans(_START + _NEWLINE + _TAB + _SPACE, f"{CODE}{CODE_BREAK}\t ".encode())
 _NO_BREAK_SPACE = "\xa0".encode()
-_BLOCKS_IN_CODE = re.compile(rb"\n?\f(?:\f|\0.{5})*+")
+_BLOCKS_IN_CODE = re.compile(rb"(?:\n\f|\f)(?:\f|\0.{4})*+")
 _BLANK_LINES = re.compile(rb"\n(?:[ \t]*+\n)++")
 _FIRST_LINE = re.compile(rb"(?:[ \t]*+\n)*+")
 
@@ -59,7 +58,8 @@ class Marks:
 
     def read(self, body: LexborNode, code: list[LexborNode]) -> list[str]:
         """The lines of `body`. Those of the `code` blocks keep their white space."""
-        marks = iter(_marks((len(self._before) + len(self._after)).bit_length()))
+        count = len(self._before) + len(self._after)
+        marks = iter(_marks(count.bit_length()))
         for node, mark in zip(self._before, marks, strict=False):
             node.insert_before(mark)
         for node, mark in zip(self._after, marks, strict=False):
@@ -67,18 +67,23 @@ class Marks:
         for node in code:
             node.insert_before(_FENCE)
             node.insert_after(_FENCE)
-        lines, places = _lines(
-            body.text_lexbor().encode().split(_FENCE), len(self._before) + len(self._after)
-        )
+        lines, places = _lines(body.text_lexbor().encode().split(_FENCE), count)
         self._starts[:], self._stops[:] = places[: len(self._before)], places[len(self._before) :]
         return lines
 
 
 @lru_cache(maxsize=16)
 def _marks(bits: int) -> list[bytes]:
-    marks = np.zeros((2**bits, 1 + len(_DIGITS)), np.uint8)
-    marks[:, _DIGITS] = np.arange(2**bits)[:, None] // _PLACE_VALUES % _BASE + ord("0")
-    return list(map(bytes, marks))
+    marks = np.zeros((2**bits, 1 + _DIGITS), np.uint8)
+    marks[:, 1:] = _numerals(bits).astype(">u4").view(np.uint8).reshape(-1, _DIGITS)
+    return list(marks.view(f"V{1 + _DIGITS}").ravel().tolist())
+
+
+@lru_cache(maxsize=16)
+def _numerals(bits: int) -> Array:
+    """The digits of each number of so many bits, read as one integer. They are in order."""
+    numbers = np.arange(2**bits, dtype=np.uint32)
+    return np.asarray(sum((numbers >> 6 * place & 63) + ord("0") << 8 * place for place in range(_DIGITS)))
 
 
 def plain_lines(text: str) -> list[str]:
@@ -90,34 +95,39 @@ def _lines(pieces: list[bytes], marks: int) -> tuple[list[str], list[int]]:
     """Collapse white space as a browser does. Every second piece is code."""
     pieces[::2] = [piece.translate(_PROSE) for piece in pieces[::2]]
     pieces[1::2] = map(_protected, pieces[1::2])
-    raw = bytearray(b"\n").join([b"", *pieces, b""])
-    data = np.frombuffer(raw if raw.isascii() else raw.replace(_NO_BREAK_SPACE, b" "), np.uint8)
-    places = (data == 0).nonzero()[0]
-    digits = places[:, None] + _DIGITS
-    numbers = (data.take(digits) - ord("0")) @ _PLACE_VALUES
-    data[digits] = 0
-    places -= np.arange(len(places)) * (1 + len(_DIGITS))
-    data = np.frombuffer(data.tobytes().translate(None, b"\0"), np.uint8)
+    raw = bytearray(b"\n").join([b"top", *pieces, b""])  # so that all white space follows a word
+    if _NO_BREAK_SPACE[-1] in raw:  # one byte is far quicker to look for
+        raw = raw.replace(_NO_BREAK_SPACE, b" ")
+    places = (np.frombuffer(raw, np.uint8) == 0).nonzero()[0]
+    following: Array = np.ndarray(len(raw) - _DIGITS, ">u4", raw, offset=1, strides=1)
+    numbers = _numerals(marks.bit_length()).searchsorted(following[places])
+    following[places] = 0
+    places -= np.arange(0, len(places) * (1 + _DIGITS), 1 + _DIGITS)
+    raw = raw.translate(None, b"\0")
 
-    # The white space after a word becomes one space, or a line end if it has one anywhere.
-    is_text = data > ord(" ")
-    word_ends = (is_text[:-1] & ~is_text[1:]).nonzero()[0] + 1
-    before = word_ends.searchsorted((data == ord("\n")).nonzero()[0], "right")
-    tidy = data * is_text
-    tidy[word_ends] = ord(" ")
-    tidy[word_ends.take(before.compress(before > 0) - 1)] = ord("\n")
+    # Of a run of white space the first character stays. It becomes a line end if the run has one anywhere.
+    data = np.frombuffer(raw, np.uint8)
+    is_blank = data <= ord(" ")
+    is_extra, rest = is_blank[1:] & is_blank[:-1], data[1:]
+    firsts = (is_extra[1:] > is_extra[:-1]).nonzero()[0]
+    late_ends = (is_extra & (rest == ord("\n"))).nonzero()[0]
+    rest[firsts.take(firsts.searchsorted(late_ends) - 1)] = ord("\n")
+    rest *= ~is_extra
 
     line_of = np.zeros(marks, np.int64)  # a mark that follows a line's last word belongs to the next line
-    line_of[numbers] = (tidy == ord("\n")).nonzero()[0].searchsorted(places, "right")
-    return tidy.tobytes().translate(_RESTORED, b"\0").decode().split("\n")[:-1], line_of.tolist()
+    line_of[numbers] = (data == ord("\n")).nonzero()[0][1:].searchsorted(places, "right")
+    return raw.translate(_RESTORED, b"\0").decode().split("\n")[1:-1], line_of.tolist()
 
 
 def _protected(code: bytes) -> bytes:
     """Each paragraph of the code as one line, which starts with the blank lines before it."""
+    code = code.rstrip()
     if BLOCK_BREAK.encode() in code:  # a line is often a `div`
         code = _BLOCKS_IN_CODE.sub(lambda run: run[0].translate(None, b"\n\f") + b"\n", code)
     if blank := _FIRST_LINE.match(code):
         code = code[blank.end() :]
     code = _BLANK_LINES.sub(lambda run: b"\f" + b"\n" * (run[0].count(b"\n") - 1), code.rstrip())
-    protected = (code if code.isascii() else code.replace(_NO_BREAK_SPACE, b" ")).translate(_PROTECTED)
+    protected = (code.replace(_NO_BREAK_SPACE, b" ") if _NO_BREAK_SPACE[-1] in code else code).translate(
+        _PROTECTED
+    )
     return _START + protected.replace(b"\f", b"\n" + _START)

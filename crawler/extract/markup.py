@@ -10,53 +10,66 @@ from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINKS, TOO_MANY_LINKS
 from crawler.extract import dates, formulas, noise
 from crawler.extract.head import Head
+from crawler.extract.landmarks import Landmarks
 from crawler.extract.links import COMMENT_WORDS, EMBEDDED, RawLink, links_in_comments, read_links
 from crawler.extract.margins import find_margins, own_heading
 from crawler.extract.marks import Marks
 from crawler.extract.mentions import Mentions
-from crawler.extract.nodes import HEADINGS, select, words_of
+from crawler.extract.nodes import HEADINGS, by_tag, empty, select, words_of
 from crawler.extract.noise import Noise
-from crawler.extract.outline import Landmark, Outline, Span
+from crawler.extract.outline import Outline, Span
 from crawler.extract.selection import Selection
-from crawler.extract.tags import Tags, tag_codes
+from crawler.extract.tags import TagNames, Tags
 from crawler.store.layout import CODE
 from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION, Standing
 
-_SOUGHT = tag_codes(" ".join([*noise.TAGS, *EMBEDDED, *HEADINGS, "article img main ol pre table time ul"]))
+_BLOCKS = {
+    "img": "img[alt]",
+    "pre": "pre:not(pre pre)",
+    "table": "table:not(:has(table))",
+    "ol": "ol",
+    "ul": "ul",
+}
+_SOUGHT = TagNames([*noise.TAGS, *EMBEDDED, *HEADINGS, *_BLOCKS, "article", "main", "time"])
 _RARE_WORDS = Mentions([*noise.WORDS, *dates.WORDS, *formulas.WORDS, *COMMENT_WORDS])
 # In HTML these would run on to the end of the page.
-_EMPTY_IN_XHTML = re.compile(rb"<(script|style|title|textarea|iframe)(\s[^<>]*)?/>")
+_RAW_TEXT = TagNames(["script", "style", "title", "textarea", "iframe"])
+_EMPTY_IN_XHTML = re.compile(rb"<(%b)(\s[^<>]*)?/>" % "|".join(_RAW_TEXT.names).encode())
 _FILE_NAME = re.compile(r"\S+\.\w{3,4}")
 _MAX_UNSEEN = 300  # characters of a description, a list of keywords or a picture's text
 
 
 class Markup:
-    """A parsed page. `crawler.extract.content` resolves its links, and lays its text out."""
+    """A parsed page, of which only the head is known until `read_body`.
 
-    def __init__(self, html: str, selection: Selection) -> None:
+    `crawler.extract.content` resolves its links, and lays its text out. Every query walks the whole tree,
+    so there are few, and they ask only for what the page may have.
+    """
+
+    def __init__(self, html: str) -> None:
         source = html.encode()
         self._words = _RARE_WORDS.in_source(source)
         self._has_formulas = any(word in html for word in self._words & formulas.WORDS)
         if self._words & noise.SWITCH_WORDS:
             source = noise.without_switched_off(html).encode()
-        if b"/xhtml" in source[:1000] or source.startswith(b"<?xml"):
-            source = _EMPTY_IN_XHTML.sub(rb"<\1\2></\1>", source)
-        tags = Tags(source).tamed()
-        self._present = set(tags.may_have(_SOUGHT))
-        tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
-        self.ids = _ids_in(tree)  # before anything is taken out
-        self.head = Head(tree, tags)
+        tags = _tags_of(source).tamed()
+        self._present = tags.may_have(_SOUGHT)
+        self._tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
+        self._landmarks = Landmarks(self._tree, self._present)  # before anything is taken out
+        self.ids = self._landmarks.ids
+        self.head = Head(self._tree, tags)
         self.links: dict[RawLink, int | None] = {}  # each with the line that it first stands in, if any
         self.heading = ""  # the one that names the page
         self.margins: list[tuple[Span, int, Standing]] = []
         self.unseen = [self.head.meta.get(name, "")[:_MAX_UNSEEN] for name in ("description", "keywords")]
         self.declared_date, self.marked_date = dates.declared_date(self.head.meta, html, self._words), 0
-        self.outline = Outline([])
+
+    def read_body(self, selection: Selection) -> None:
         self._add_links((href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href)
-        self.is_unselected = False
-        if body := tree.body or tree.root:
-            self.is_unselected = selection.misses(body)
-            self._read_body(body, selection)
+        body = self._tree.body or self._tree.root
+        assert body, "the parser makes up what a page lacks"
+        self.is_unselected = selection.misses(body)
+        self._read_body(body, selection)
         self.outline.add_ids(self.ids)
         if len(self.links) > MAX_LINKS:
             raise Refused(TOO_MANY_LINKS)
@@ -70,15 +83,14 @@ class Markup:
             self._take_out_menu(node)
         closed = self._take_out_noise(body)
         dated = dates.dated_nodes(body, self._words, self._present)
-        self.unseen += self._picture_texts(body)
-        code = self._code_blocks(body)
+        blocks = by_tag(select(body, [_BLOCKS[tag] for tag in self._present & _BLOCKS.keys()]))
+        self.unseen += _picture_texts(blocks["img"])
+        code = _code_blocks(blocks["pre"])
         link_nodes, links = self._read_links(body, _hidden_links(closed))
         if "iframe" in self._present:
             for node in body.css("iframe"):
-                node.inner_html = ""
-        landmarks = select(body, ["[id], a[name]", *self._present & HEADINGS])
-        names = [_name_of(node) for node in landmarks]
-        tags = [_heading_tag(node) for node in landmarks]
+                empty(node)
+        landmarks, names, tags = self._landmarks.remaining()
         heading = own_heading(
             self.head.title, [node for node, tag in zip(landmarks, tags, strict=True) if tag in HEADINGS]
         )
@@ -88,12 +100,9 @@ class Markup:
         marks = Marks()
         at_links, at_landmarks = marks.starts(link_nodes), marks.starts(landmarks)
         around_closed, around_margins = marks.around(closed), marks.around([node for node, _, _ in margins])
-        lists = select(body, self._present & {"ol", "ul"})
-        around_lists = marks.around(lists)
-        at_items = [
-            marks.starts(body.css(f"{tag} > li") if tag in self._present else []) for tag in ("ul", "ol")
-        ]
-        tables = body.css("table:not(:has(table))") if "table" in self._present else []
+        around_lists = marks.around(blocks["ul"] + blocks["ol"])
+        at_items = [marks.starts(body.css(f"{tag} > li") if blocks[tag] else []) for tag in ("ul", "ol")]
+        tables = blocks["table"]
         around_tables = marks.around(tables)
         parts = [table.css("tr, td, th") for table in tables]
         at_parts = list(map(marks.starts, parts))
@@ -105,7 +114,7 @@ class Markup:
 
         if self._has_formulas:
             lines = [line if line.startswith(CODE) else formulas.without_tex(line) for line in lines]
-        self.outline = outline = Outline(lines, map(Landmark, at_landmarks, names, tags), around_closed)
+        self.outline = outline = Outline(lines, zip(at_landmarks, names, tags, strict=True), around_closed)
         link_lines = list(at_links)
         outline.mark_links(link_lines, [text for _, text, _ in links])
         outline.mark_lists(list(around_lists), *at_items)
@@ -161,20 +170,29 @@ class Markup:
                 ]
         return nodes, links
 
-    def _picture_texts(self, body: LexborNode) -> list[str]:
-        pictures = body.css("img[alt]") if "img" in self._present else []
-        texts = dict.fromkeys((picture.attrs.get("alt") or "")[:_MAX_UNSEEN] for picture in pictures)
-        return [text for text in texts if "\\" not in text and not _FILE_NAME.fullmatch(text)]  # TeX has one
 
-    def _code_blocks(self, body: LexborNode) -> list[LexborNode]:
-        blocks = []
-        for node in body.css("pre:not(pre pre)") if "pre" in self._present else []:
-            code = node.text_lexbor().strip()
-            if noise.is_gutter(code):
-                node.inner_html = ""
-            elif code:
-                blocks.append(node)
-        return blocks
+def _tags_of(source: bytes) -> Tags:
+    tags = Tags(source)
+    is_xhtml = b"/xhtml" in source[:1000] or source.startswith(b"<?xml")
+    if is_xhtml and any(_EMPTY_IN_XHTML.match(source, start) for start in tags.openings(_RAW_TEXT)):
+        return Tags(_EMPTY_IN_XHTML.sub(rb"<\1\2></\1>", source))
+    return tags
+
+
+def _picture_texts(pictures: list[LexborNode]) -> list[str]:
+    texts = dict.fromkeys([(picture.attrs["alt"] or "")[:_MAX_UNSEEN] for picture in pictures])
+    return [text for text in texts if "\\" not in text and not _FILE_NAME.fullmatch(text)]  # TeX has one
+
+
+def _code_blocks(preformatted: list[LexborNode]) -> list[LexborNode]:
+    blocks = []
+    for node in preformatted:
+        code = node.text_lexbor().strip()
+        if noise.is_gutter(code):
+            empty(node)
+        elif code:
+            blocks.append(node)
+    return blocks
 
 
 def _hidden_links(closed: list[LexborNode]) -> set[int]:
@@ -185,19 +203,3 @@ def _hidden_links(closed: list[LexborNode]) -> set[int]:
         if first and first.mem_id not in hidden and node.attrs.get("role") != "tabpanel":
             hidden.update(link.mem_id for link in node.css("a[href]"))
     return hidden
-
-
-def _ids_in(tree: LexborHTMLParser) -> list[str]:
-    """All that a link's #fragment may name."""
-    names = [node.id for node in tree.css("[id]")] + [node.attrs.get("name") for node in tree.css("a[name]")]
-    return list(filter(None, names))
-
-
-def _name_of(node: LexborNode) -> str:
-    return node.id or (node.tag == "a" and node.attrs.get("name")) or ""
-
-
-def _heading_tag(node: LexborNode) -> str:
-    """The tag of a landmark that starts a section. A term with an id does."""
-    tag = node.tag
-    return tag if tag and (tag in HEADINGS or tag == "dt") and node.text_lexbor().strip() else ""

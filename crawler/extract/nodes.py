@@ -1,5 +1,6 @@
 """Small questions about the nodes of a parsed page."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from selectolax.lexbor import LexborNode
@@ -14,6 +15,19 @@ def select(scope: LexborNode, selectors: Iterable[str]) -> list[LexborNode]:
     nodes = {node.mem_id: node for node in scope.css(query)}  # comparing nodes would compare their HTML
     nodes.pop(scope.mem_id, None)
     return list(nodes.values())
+
+
+def by_tag(nodes: list[LexborNode]) -> defaultdict[str | None, list[LexborNode]]:
+    groups = defaultdict(list)
+    for node in nodes:
+        groups[node.tag].append(node)
+    return groups
+
+
+def empty(node: LexborNode) -> None:
+    """Take out all that is in a node. As after `decompose`, none of it has a parent any more."""
+    while child := node.first_child:
+        child.decompose()
 
 
 def inside(node: LexborNode, tags: set[str]) -> bool:

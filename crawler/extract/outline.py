@@ -16,14 +16,8 @@ _LEVELS = {"": 0, "h1": 1, "h2": 2, "page": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 
 _LABEL, _SEPARATOR = 20, 3  # characters
 
 Span = tuple[int, int]  # of line numbers
-
-
-class Landmark(NamedTuple):
-    """A heading, or any element that a link can point at."""
-
-    line: int
-    name: str  # its id
-    tag: str = ""  # of a heading
+# A heading, or any element that a link can point at: its line, its id, and its tag if it is a heading.
+Landmark = tuple[int, str, str]
 
 
 @dataclass(slots=True)
@@ -32,10 +26,6 @@ class _Section:
     tag: str
     fragment: str = ""
     ids: list[str] = field(default_factory=list)
-
-    @property
-    def level(self) -> int:
-        return _LEVELS[self.tag]
 
 
 class Outline:
@@ -135,7 +125,10 @@ class Outline:
             title or next(iter(headings), "")[:MAX_TITLE],
             "\n".join([*lines, ""]),
             "\n".join(
-                [layout.write_ids(each.level, urls.fragment_names(each.ids)) for each in self._sections]
+                [
+                    layout.write_ids(_LEVELS[each.tag], urls.fragment_names(each.ids))
+                    for each in self._sections
+                ]
             ),
             list(accumulate([len(line) + 1 for line in lines])),
         )

@@ -5,16 +5,19 @@ begin and end, and it spots the shapes on which the parser would take minutes. A
 the first three letters of its name, which is enough to tell HTML's blocks from its inline elements.
 """
 
+from collections.abc import Iterable
+from itertools import compress
+
 import numpy as np
 
-from crawler.base.arrays import Array, stable_order, starts_run
+from crawler.base.arrays import starts_run
 from crawler.base.limits import MAX_ATTRIBUTES, MAX_NESTING
 from crawler.extract import nesting
 
 # A form feed is white space to the parser, so adding one never changes the tree's shape.
 BLOCK_BREAK = "\f"
 
-_LETTERS = np.zeros(256, np.int32)
+_LETTERS = np.zeros(256, np.uint16)
 _LETTERS[ord("a") : ord("z") + 1] = _LETTERS[ord("A") : ord("Z") + 1] = np.arange(1, 27)
 _LETTERS[ord("0") : ord("9") + 1] = _LETTERS[ord("-")] = 27
 _LETTERS[ord("1") : ord("4") + 1] = np.arange(28, 32)  # the common headings
@@ -25,17 +28,24 @@ def _code(name: str) -> int:
     return int(first << 10 | second << 5 | third)
 
 
-def _table(names: str) -> Array:
-    table = np.zeros(2**15, np.bool_)
-    table[list(map(_code, names.split()))] = True
-    return table
+class TagNames:
+    """Some names, prepared for questions to `Tags`."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self.codes = np.array(list(map(_code, self.names)))
+        self.has_code = np.zeros(2**15, np.bool_)
+        self.has_code[self.codes] = True
 
 
-_BLOCKS = _table(nesting.BLOCKS)
-_BLOCKS[_code("button")] = False  # or a heading would lose the words of a button in it
-_GAPS = _table("button img input")
-_FLAT = _table(f"{nesting.EMPTY} {nesting.ENDED_BY_THE_NEXT}")
+_FLAT = TagNames(f"{nesting.EMPTY} {nesting.ENDED_BY_THE_NEXT}".split()).has_code
 _FLAT[: 1 << 10] = _FLAT[27 << 10 :] = True  # no tag at all
+
+# What stands in for a tag's "<" until white space is put before it. No such byte can occur in UTF-8.
+_STAND_INS = np.full(2**15, ord("<"), np.uint8)
+_STAND_INS[TagNames(nesting.BLOCKS.split()).codes] = 0xFF
+_STAND_INS[TagNames(["button", "img", "input"]).codes] = 0xFE  # a heading keeps the words of its button
+_STAND_INS[_code("br")] = 0xFD
 
 
 class Tags:
@@ -49,19 +59,20 @@ class Tags:
         self._codes = _LETTERS.take(data[1:].take(names)) << 10
         second = _LETTERS.take(data[2:].take(names))
         self._codes |= second << 5 | _LETTERS.take(data[3:].take(names)) * (second > 0)
-        self._seen = np.zeros(2**15, np.bool_)
-        self._seen[self._codes] = True
 
     def __len__(self) -> int:
         return len(self._starts)
 
-    def may_have(self, codes: dict[str, int]) -> list[str]:
-        """Those of these tag names that are worth searching the tree for."""
-        return [name for name, code in codes.items() if self._seen[code]]
+    def may_have(self, tags: TagNames) -> set[str]:
+        """Those of these names that are worth searching the tree for."""
+        seen = np.zeros(2**15, np.bool_)
+        seen.put(self._codes, True)
+        return set(compress(tags.names, seen.take(tags.codes).tolist()))
 
-    def count(self, codes: dict[str, int]) -> int:
-        """How many such elements the page opens, or a few more."""
-        return sum(int(np.count_nonzero((self._codes == code) & ~self._closing)) for code in codes.values())
+    def openings(self, tags: TagNames) -> list[int]:
+        """Where each such element starts, and perhaps a few others."""
+        starts: list[int] = self._starts[tags.has_code.take(self._codes) > self._closing].tolist()
+        return starts
 
     def tamed(self) -> "Tags":
         """These tags, or those of the same page in a shape that is safe to parse. May refuse the page."""
@@ -84,7 +95,7 @@ class Tags:
         paired = (~_FLAT.take(self._codes)).nonzero()[0]
         if len(paired) <= MAX_NESTING:
             return False
-        paired = paired.take(stable_order(self._codes.take(paired)))
+        paired = paired.take(self._codes.take(paired).argsort(kind="stable"))
         first = starts_run(self._codes.take(paired))
         # Each name starts far below the last, so that one running minimum serves them all.
         level = (1 - 2 * self._closing.take(paired) - first * (2 * len(paired))).cumsum()
@@ -93,14 +104,6 @@ class Tags:
 
     def with_breaks(self) -> bytes:
         """The markup with `BLOCK_BREAK` around blocks, a line end at `<br>`, and a space at other gaps."""
-        # No such byte can occur in UTF-8.
-        self._data[self._starts.compress(_BLOCKS.take(self._codes))] = 0xFF
-        self._data[self._starts.compress(_GAPS.take(self._codes))] = 0xFE
-        self._data[self._starts.compress(self._codes == _code("br"))] = 0xFD
+        self._data[self._starts] = _STAND_INS.take(self._codes)
         spaced = bytes(self._marked).replace(b"\xfd", b"\n<").replace(b"\xfe", b" <")
         return spaced.replace(b"\xff", BLOCK_BREAK.encode() + b"<")
-
-
-def tag_codes(names: str) -> dict[str, int]:
-    """Prepare tag names for `Tags.may_have`."""
-    return {name: _code(name) for name in names.split()}
