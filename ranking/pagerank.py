@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import numpy as np
 
 from crawler.base.arrays import Array
 from crawler.base.errors import InlinkError
-from ranking.graph import Graph
+from ranking.graph import Rows, graph_from_rows, row_sums, transposed
 from ranking.linear import bicgstab
 from ranking.teleport import DEFAULT_TELEPORT, check_teleport
 
@@ -17,6 +18,7 @@ MAX_ITERATIONS = 50_000  # enough for plain steps alone at a teleport of 0.001
 
 _LEAST_TELEPORT = 1e-6  # below it, rounding alone can hide an error larger than `TOLERANCE`
 _SLOW = 0.5  # a step that leaves more than this share of the change calls for extrapolation
+_MANY_EDGES = 2**20  # from here on SciPy saves more time than it takes to load
 _SOLVER_PASSES = 1000  # at most
 _STALLED = 2000  # passes without progress, which only rounding can cause
 
@@ -36,7 +38,7 @@ class Walk:
     page (one of `jump_to`, if given). Otherwise it follows a link, chosen in proportion to its weight.
     """
 
-    def __init__(self, graph: Graph, teleport: float, jump_to: Array | None = None) -> None:
+    def __init__(self, graph: Rows, teleport: float, jump_to: Array | None = None) -> None:
         check_teleport(teleport)
         if teleport < _LEAST_TELEPORT:
             raise NotConverged(f"PageRank cannot converge at a teleport of {teleport:g}; raise --teleport")
@@ -44,9 +46,10 @@ class Walk:
         self.jump = np.zeros(size)
         self.jump[slice(None) if jump_to is None else jump_to] = 1
         self.jump /= self.jump.sum() or 1
-        out = graph @ np.ones(size)
+        out = row_sums(graph.indptr, graph.data)
         self._share = np.divide(1 - teleport, out, out=np.zeros(size), where=out > 0)
-        self._inward, self._is_careful = graph.T, False
+        self._graph, is_large = graph, len(graph.indices) > _MANY_EDGES
+        self._matrix = graph_from_rows(graph.indptr, graph.indices, graph.data).T if is_large else None
         # Each step shrinks the error by 1 - teleport, so the steps after so small a change add up to little.
         self.settled = TOLERANCE * teleport / (1 - teleport) if teleport < 1 else np.inf
         self._least, self._least_at = np.inf, 0
@@ -82,7 +85,7 @@ class Walk:
         if change < self._least:
             self._least, self._least_at = change, passes
         else:  # but for rounding, every step would change less than the one before
-            self._inward, self._is_careful = self._inward.tocsr(), True
+            self._matrix = None
         if passes >= MAX_ITERATIONS or passes - self._least_at > _STALLED:
             raise NotConverged(f"PageRank did not converge in {passes:,} steps; raise --teleport")
         return False
@@ -104,16 +107,19 @@ class Walk:
 
     def _followed(self, scores: Array) -> Array:
         """What arrives at each page along its in-links."""
-        inward, leaving = self._inward, scores * self._share
-        if not self._is_careful:
-            return np.asarray(inward @ leaving)
-        # NumPy adds in pairs. That is slower, but a running sum of 100,000 in-links loses four digits.
-        arrived, linked = np.zeros(len(scores)), np.flatnonzero(np.diff(inward.indptr))
-        arrived[linked] = np.add.reduceat(inward.data * leaving.take(inward.indices), inward.indptr[linked])
-        return arrived
+        leaving = scores * self._share
+        if self._matrix is not None:  # quicker, but a running sum of 100,000 in-links loses four digits
+            return np.asarray(self._matrix @ leaving)
+        starts, sources, weights = self._inward
+        arriving = leaving.take(sources)
+        return row_sums(starts, np.multiply(arriving, weights, out=arriving))
+
+    @cached_property
+    def _inward(self) -> Rows:
+        return transposed(self._graph)
 
 
-def pagerank(graph: Graph, teleport: float = DEFAULT_TELEPORT, jump_to: Array | None = None) -> PageRank:
+def pagerank(graph: Rows, teleport: float = DEFAULT_TELEPORT, jump_to: Array | None = None) -> PageRank:
     """The scores add up to 1. For 1→2, 2→1, 2→3, 3→2 at teleport 0.5 they are 5/18, 4/9 and 5/18.
 
     It takes plain steps while they gain quickly, and otherwise extrapolates. A guess is kept only if the step

@@ -8,7 +8,7 @@ from crawler.base.arrays import Array, renumbered
 from crawler.site.resolve import OUTSIDE, look_through
 from crawler.site.site import Site
 from crawler.store.records import NAVIGATION, NOFOLLOW
-from ranking.graph import Graph, click_depth, graph_from_rows, link_graph
+from ranking.graph import Rows, click_depth, link_rows
 from ranking.pagerank import pagerank
 from ranking.trust import MENU_WEIGHT, trust
 
@@ -25,11 +25,11 @@ class LinkScores:
     prior: Array
 
 
-def site_graph(site: Site) -> Graph:
+def site_graph(site: Site) -> Rows:
     """The site's edges. Those made only by menus weigh less, for trust but not for plain PageRank."""
     links = site.links
     listed = links.source < len(site)
-    return link_graph(
+    return link_rows(
         len(site),
         links.source[listed],
         links.target[listed],
@@ -38,22 +38,22 @@ def site_graph(site: Site) -> Graph:
     )
 
 
-def record_graph(site: Site) -> Graph:
+def record_graph(site: Site) -> Rows:
     """The edges between the crawl's records, before copies are merged."""
     links = site.resolved
     target = look_through(site.identity.final, links.target, OUTSIDE)
     followed = (target != OUTSIDE) & (links.flags & NOFOLLOW == 0)
-    return link_graph(len(site.catalog), links.source[followed], target[followed])
+    return link_rows(len(site.catalog), links.source[followed], target[followed])
 
 
-def trusted_by_default(graph: Graph, entries: list[int]) -> list[int]:
+def trusted_by_default(graph: Rows, entries: list[int]) -> list[int]:
     """The entry pages, or every page if they lead nowhere (their menu may need JavaScript)."""
     reached = np.count_nonzero(click_depth(graph, np.array(entries, np.int64)) >= 0)
     return entries if reached - 1 >= _MIN_REACH else list(range(graph.shape[0]))
 
 
-def link_scores(site: Site, graph: Graph, teleport: float, trusted: list[int]) -> LinkScores:
-    plain = pagerank(graph_from_rows(graph.indptr, graph.indices), teleport)
+def link_scores(site: Site, graph: Rows, teleport: float, trusted: list[int]) -> LinkScores:
+    plain = pagerank(graph._replace(data=np.ones(len(graph.data))), teleport)
     pages = np.array(trusted, np.int64)
     sites = renumbered(site.catalog.source[site.records].astype(np.int64) << 32 | site.hosts[1])[1]
     believed = trust(graph, teleport, pages, sites)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawler.base.arrays import Array, offsets, stable_order, starts_run
-from ranking.graph import Graph, click_depth
+from ranking.graph import Rows, click_depth, edge_sources, row_sums
 from ranking.pagerank import pagerank
 
 MENU_WEIGHT = 0.1  # of an edge made only by navigation links
@@ -28,7 +28,7 @@ class Trust:
     prior: Array  # for the link term; 1 is what a typical trusted link brings
 
 
-def trust(graph: Graph, teleport: float, trusted: Array, site: Array) -> Trust:
+def trust(graph: Rows, teleport: float, trusted: Array, site: Array) -> Trust:
     """`site` numbers each page's site. One with a trusted page is measured by its own typical link, so
     that a large site does not pale beside a small one.
     """
@@ -45,25 +45,26 @@ def trust(graph: Graph, teleport: float, trusted: Array, site: Array) -> Trust:
     return Trust(scores, anchor_weight, np.minimum(held, _vouched(graph, direct)) / unit)
 
 
-def vouched_trust(graph: Graph, trusted: Array) -> Array:
+def vouched_trust(graph: Rows, trusted: Array) -> Array:
     """How well the trusted pages vouch for each page, by ways that no farm can multiply."""
     return _vouched(graph, _direct_trust(graph, trusted)[0])
 
 
-def _vouched(graph: Graph, direct: Array) -> Array:
+def _vouched(graph: Rows, direct: Array) -> Array:
     """Direct trust, after one last step that may go in any direction."""
-    return np.asarray(direct + graph.T @ (direct / np.maximum(graph.sum(axis=1), 1)))
+    shares = direct / np.maximum(row_sums(graph.indptr, graph.data), 1)
+    return direct + np.bincount(graph.indices, graph.data * shares[edge_sources(graph)], len(direct))
 
 
-def _direct_trust(graph: Graph, trusted: Array) -> tuple[Array, Array, Array]:
+def _direct_trust(graph: Rows, trusted: Array) -> tuple[Array, Array, Array]:
     """Pour 1 into each trusted page and let it run downhill only. Also give each link's source and load."""
     size = graph.shape[0]
     depth = click_depth(graph, trusted)
-    source = np.arange(size).repeat(np.diff(graph.indptr))
+    source = edge_sources(graph)
     downhill = np.flatnonzero((depth[source] >= 0) & (depth[graph.indices] > depth[source]))
     downhill = downhill[stable_order(depth[source[downhill]])]
     source, target = source[downhill], graph.indices[downhill]
-    carried = _PASSED_ON * graph.data[downhill] / graph.sum(axis=1)[source]
+    carried = _PASSED_ON * graph.data[downhill] / row_sums(graph.indptr, graph.data)[source]
     inflow = np.zeros(size)
     inflow[trusted] = 1
     bounds = offsets(np.bincount(depth[source])).tolist()

@@ -224,9 +224,9 @@ def _links(markup: Markup, place: Place, page_flags: int, page_text: str, offset
         offset = NOWHERE
         if text and line is not None and line < line_count:
             start, stop = offsets[line], offsets[line + 1]
-            offset = page_text.find(
-                text, start, stop if stop - start < _LINE_SEARCHED else start + _LINE_SEARCHED
-            )
+            if stop - start > _LINE_SEARCHED:
+                stop = start + _LINE_SEARCHED
+            offset = page_text.find(text, start, stop)
             if offset < 0:
                 offset = start
         links.append(_link((target, label, flags | page_flags, offset)))

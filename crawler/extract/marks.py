@@ -95,9 +95,7 @@ def _lines(pieces: list[bytes], marks: int) -> tuple[list[str], list[int]]:
     """Collapse white space as a browser does. Every second piece is code."""
     pieces[::2] = [piece.translate(_PROSE) for piece in pieces[::2]]
     pieces[1::2] = map(_protected, pieces[1::2])
-    raw = bytearray(b"\n").join([b"top", *pieces, b""])  # so that all white space follows a word
-    if _NO_BREAK_SPACE[-1] in raw:  # one byte is far quicker to look for
-        raw = raw.replace(_NO_BREAK_SPACE, b" ")
+    raw = bytearray(_with_plain_spaces(b"\n".join([b"top", *pieces, b""])))  # all spaces follow a word
     places = (np.frombuffer(raw, np.uint8) == 0).nonzero()[0]
     following: Array = np.ndarray(len(raw) - _DIGITS, ">u4", raw, offset=1, strides=1)
     numbers = _numerals(marks.bit_length()).searchsorted(following[places])
@@ -119,6 +117,11 @@ def _lines(pieces: list[bytes], marks: int) -> tuple[list[str], list[int]]:
     return raw.translate(_RESTORED, b"\0").decode().split("\n")[1:-1], line_of.tolist()
 
 
+def _with_plain_spaces(text: bytes) -> bytes:
+    """One byte is far quicker to look for than two."""
+    return text.replace(_NO_BREAK_SPACE, b" ") if _NO_BREAK_SPACE[-1] in text else text
+
+
 def _protected(code: bytes) -> bytes:
     """Each paragraph of the code as one line, which starts with the blank lines before it."""
     code = code.rstrip()
@@ -127,7 +130,4 @@ def _protected(code: bytes) -> bytes:
     if blank := _FIRST_LINE.match(code):
         code = code[blank.end() :]
     code = _BLANK_LINES.sub(lambda run: b"\f" + b"\n" * (run[0].count(b"\n") - 1), code.rstrip())
-    protected = (code.replace(_NO_BREAK_SPACE, b" ") if _NO_BREAK_SPACE[-1] in code else code).translate(
-        _PROTECTED
-    )
-    return _START + protected.replace(b"\f", b"\n" + _START)
+    return _START + _with_plain_spaces(code).translate(_PROTECTED).replace(b"\f", b"\n" + _START)

@@ -121,15 +121,11 @@ class Outline:
         opening = [layout.section_start(urls.address_words(page_id), title)]
         opening += [layout.UNSEEN_LINE + line for line in map(layout.one_line, unseen) if line]
         lines.insert(0, "\n".join(opening))
+        ids = [layout.write_ids(_LEVELS[each.tag], urls.fragment_names(each.ids)) for each in self._sections]
         return Written(
             title or next(iter(headings), "")[:MAX_TITLE],
             "\n".join([*lines, ""]),
-            "\n".join(
-                [
-                    layout.write_ids(_LEVELS[each.tag], urls.fragment_names(each.ids))
-                    for each in self._sections
-                ]
-            ),
+            "\n".join(ids),
             list(accumulate([len(line) + 1 for line in lines])),
         )
 

@@ -105,7 +105,7 @@ def commit_index(
     summary = {
         "pages": len(site),
         "links": len(site.links.source),
-        "edges": graph.nnz,
+        "edges": len(graph.indices),
         "nofollow": site.nofollow_count,
         "iterations": scores.iterations,
     }

@@ -1,11 +1,8 @@
 """One change to an index: take over what it has, read some sources, and commit the outcome."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib import import_module
 
 from crawler.base.errors import InlinkError
 from crawler.base.limits import CUT_SHORT
@@ -52,10 +49,9 @@ class Update:
         """
         if headers == {}:
             sources = list(map(_without_headers, sources))
-        with _loading_scipy(not self._before):
-            for source in changed_sources(sources, self._given):
-                own = _headers_for(source, sources, headers or {})
-                self._read_one(source, own, None if afresh else self._before.get(source.location))
+        for source in changed_sources(sources, self._given):
+            own = _headers_for(source, sources, headers or {})
+            self._read_one(source, own, None if afresh else self._before.get(source.location))
         if not self._kept:
             self._warnings += idle_options(self._given, bool(headers), [self.crawls[at] for at in self._read])
 
@@ -104,9 +100,8 @@ class Update:
         if old and is_same and changes and not any(changes.values()) and not _has_unread(folder, old):
             commit_stamps(folder, old, before, readings)
         else:
-            with _loading_scipy(True):
-                site = settle(crawls, workers, folder.scratch)
-                site = with_documents(site, crawls, self._job) if reads_documents else site
+            site = settle(crawls, workers, folder.scratch)
+            site = with_documents(site, crawls, self._job) if reads_documents else site
             inherited, trust = Inherited.of(folder.path, old), self._given.get("trust")
             index = folder.path / old.file("index") if old and before and not old.is_outdated else None
             self._warnings += commit_index(folder, site, sources, settings, inherited, workers, trust, index)
@@ -162,12 +157,3 @@ def _unselected(source: SourceInfo, reading: Reading) -> list[str]:
     if UNSELECTED in reasons and "" not in reasons:
         return [f"--content {selectors} matches nothing, so every page was read whole"]
     return []
-
-
-@contextmanager
-def _loading_scipy(wanted: bool) -> Iterator[None]:
-    """Ranking needs it and it is slow to load, so load it while this process waits for the workers."""
-    with ThreadPoolExecutor(1) as meanwhile:
-        if wanted:
-            meanwhile.submit(import_module, "scipy.sparse")
-        yield

@@ -22,7 +22,7 @@ from indexer.write.contexts import placed_links
 from indexer.write.plan import write_plan
 from indexer.write.reuse import origins
 from indexer.write.runs import Runs
-from ranking.graph import Graph
+from ranking.graph import Rows
 from ranking.scores import LinkScores
 
 
@@ -30,7 +30,7 @@ def write_index(
     folder: Path,
     survey: Survey,
     anchors: Anchors,
-    graph: Graph,
+    graph: Rows,
     scores: LinkScores,
     sources: list[SourceInfo],
     old: Path | None,

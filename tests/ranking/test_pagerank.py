@@ -83,7 +83,9 @@ def test_small_teleports_converge(shape, teleport):
     assert np.abs(pagerank(matrix(graph), teleport).scores - solved(graph, teleport)).sum() < 1e-9
 
 
-def test_rounding_in_a_page_with_very_many_links_does_not_stop_it():
+@pytest.mark.parametrize("many_edges", [0, 2**20])
+def test_rounding_in_a_page_with_very_many_links_does_not_stop_it(monkeypatch, many_edges):
+    monkeypatch.setattr(module, "_MANY_EDGES", many_edges)
     leaves, teleport = np.arange(1, 100_001), 0.001
     star = link_graph(len(leaves) + 1, np.append(leaves, 0 * leaves), np.append(0 * leaves, leaves))
     centre = (1 - teleport + teleport / (len(leaves) + 1)) / (2 - teleport)
