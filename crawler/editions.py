@@ -11,7 +11,9 @@ UNFINISHED = ("beta", "next", "dev", "devel", "development", "nightly", "unstabl
 
 _LOCALE = rf"(?P<locale>(?:{'|'.join(LANGUAGE_NAMES)})(?:[-_](?:[A-Za-z]{{2}}|[Hh]an[st]))?)"
 _LOCALE_FOLDER = re.compile(rf"(?<![^/]){_LOCALE}(?:/|\.(?=[^/.]+\.[^/]+/))")  # or the start of a host's name
-_LOCALE_FILE = re.compile(rf"[._-]{_LOCALE}(?=\.x?html?$)|(?<=html)\.{_LOCALE.replace('locale', 'suffix')}$")
+_LOCALE_FILE = re.compile(
+    rf"[._-](?:{_LOCALE}(?=\.x?html?$)|(?<=html\.){_LOCALE.replace('locale', 'suffix')}$)"
+)
 _LOCALE_QUERY = re.compile(rf"[?&@](?:lang|language|hl|locale)={_LOCALE}\b")
 _VERSION_FOLDER = re.compile(
     rf"(?<![^/])(?:(?P<name>[A-Za-z][\w.]*?[-_])?(?P<number>v?\d{{1,4}}(?:[._](?:\d{{1,4}}|x)){{1,2}}(?:-?[a-z]+\.?\d*)?)"

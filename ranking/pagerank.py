@@ -18,7 +18,7 @@ MAX_ITERATIONS = 50_000  # enough for plain steps alone at a teleport of 0.001
 
 _LEAST_TELEPORT = 1e-6  # below it, rounding alone can hide an error larger than `TOLERANCE`
 _SLOW = 0.5  # a step that leaves more than this share of the change calls for extrapolation
-_MANY_EDGES = 2**20  # from here on SciPy saves more time than it takes to load
+_MANY_EDGES = 2**19  # from here on SciPy saves more time than it takes to load
 _SOLVER_PASSES = 1000  # at most
 _STALLED = 2000  # passes without progress, which only rounding can cause
 

@@ -116,6 +116,7 @@ def serve(calls: int, answers: int, slate: int) -> NoReturn:
     for stream in 1, 2:  # the last words of a crashing library are no message for the user
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     keep_freed_memory()
+    gc.freeze()  # a collection would touch, and so copy, every page that a fork shares
     gc.set_threshold(200_000)  # the stages make millions of small objects, and no cycles
     while True:
         pickle.dump(_answer(waiting.get()), output)

@@ -119,7 +119,7 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
         html = f'<meta http-equiv="refresh" content="{escape(capture.refresh)}">{html}'
     if not html or html.isspace():
         raise Refused("empty")
-    markup = Markup(html)
+    markup = Markup(html, capture.selection)
     head = markup.head
     robots |= head.robots
     place = capture.place
@@ -137,7 +137,7 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
         return _leave(record, destination, place, onward)
 
     page_flags = NOFOLLOW if robots & {"nofollow", "none"} else 0
-    markup.read_body(capture.selection)
+    markup.read_body()
     offsets = _set_text(record, markup.outline.write(record.id, head.title, markup.unseen))
     if may_leave and head.refresh_delay <= _STUB_DELAY and len(record.text) < _STUB_LENGTH:
         return _leave(record, destination, place, onward)

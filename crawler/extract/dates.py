@@ -72,7 +72,7 @@ def declared_date(meta: Mapping[str, str], html: str, words: set[str]) -> int:
 
 
 def modified_date(meta: Mapping[str, str]) -> int:
-    return next(filter(None, (read_date(meta.get(name, "")) for name in _MODIFIED)), 0)
+    return next(filter(None, (read_date(meta[name]) for name in _MODIFIED if name in meta)), 0)
 
 
 def dated_nodes(body: LexborNode, words: set[str], tags: set[str]) -> list[tuple[LexborNode, str]]:

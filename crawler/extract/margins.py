@@ -6,7 +6,7 @@ Only the whole site can tell which of them are its template: see `crawler.site.t
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -60,9 +60,9 @@ def find_margins(body: LexborNode, heading: LexborNode | None) -> list[tuple[Lex
 
     The content is the smallest block that has both the page's heading and most of its text.
     """
-    path = list(islice(_ancestors(heading, body), _MAX_DEPTH)) if heading else []
-    half = _size(body) / 2 if path else 0
-    depth = next((depth for depth, node in enumerate(path) if depth and _size(node) > half), len(path))
+    ancestors = list(_ancestors(heading, body))
+    path, sizes = ancestors[:_MAX_DEPTH], list(accumulate(_own_sizes([*ancestors, body]))) if heading else []
+    depth = next((depth for depth in range(1, len(path)) if 2 * sizes[depth] > sizes[-1]), len(path))
     content = path[depth] if depth < len(path) else body
     on_path = {node.mem_id for node in path}
     found: dict[int, tuple[LexborNode, int, Standing]] = {}
@@ -95,10 +95,14 @@ def _place(*description: str | None) -> tuple[int, bool]:
     return digest(name.translate(_DIGITS)) >> 33, bool(_FURNITURE.search(name))
 
 
-def _size(node: LexborNode) -> int:
-    """About how many characters it shows."""
-    text = node.text_lexbor()
-    return len(text) - text.count(" ") - text.count("\f")
+def _own_sizes(path: list[LexborNode]) -> Iterator[int]:
+    """About how many characters each node shows outside the one before it, so that no text is read twice."""
+    inner = 0
+    for node in path:
+        others = [child for child in node.iter(include_text=True) if child.mem_id != inner]
+        text = "".join([each.text_lexbor() for each in others if each.is_text_node or each.is_element_node])
+        yield len(text) - text.count(" ") - text.count("\f")
+        inner = node.mem_id
 
 
 def _ancestors(node: LexborNode | None, body: LexborNode) -> Iterator[LexborNode]:

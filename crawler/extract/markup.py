@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from crawler.base.errors import Refused
 from crawler.base.limits import MAX_LINKS, TOO_MANY_LINKS
-from crawler.extract import dates, formulas, noise
+from crawler.extract import dates, formulas, highlighting, noise
 from crawler.extract.head import Head
 from crawler.extract.landmarks import Landmarks
 from crawler.extract.links import COMMENT_WORDS, EMBEDDED, RawLink, links_in_comments, read_links
@@ -18,7 +18,7 @@ from crawler.extract.mentions import Mentions
 from crawler.extract.nodes import HEADINGS, by_tag, empty, select, words_of
 from crawler.extract.noise import Noise
 from crawler.extract.outline import Outline, Span
-from crawler.extract.selection import Selection
+from crawler.extract.selection import WHOLE_PAGE, Selection
 from crawler.extract.tags import TagNames, Tags
 from crawler.store.layout import CODE
 from crawler.store.records import NAVIGATION, NOFOLLOW, TRANSLATION, Standing
@@ -31,7 +31,7 @@ _BLOCKS = {
     "ul": "ul",
 }
 _SOUGHT = TagNames([*noise.TAGS, *EMBEDDED, *HEADINGS, *_BLOCKS, "article", "main", "time"])
-_RARE_WORDS = Mentions([*noise.WORDS, *dates.WORDS, *formulas.WORDS, *COMMENT_WORDS])
+_RARE_WORDS = Mentions([*noise.WORDS, *dates.WORDS, *formulas.WORDS, *COMMENT_WORDS, highlighting.WORD])
 # In HTML these would run on to the end of the page.
 _RAW_TEXT = TagNames(["script", "style", "title", "textarea", "iframe"])
 _EMPTY_IN_XHTML = re.compile(rb"<(%b)(\s[^<>]*)?/>" % "|".join(_RAW_TEXT.names).encode())
@@ -46,12 +46,15 @@ class Markup:
     so there are few, and they ask only for what the page may have.
     """
 
-    def __init__(self, html: str) -> None:
+    def __init__(self, html: str, selection: Selection) -> None:
+        self._selection = selection
         source = html.encode()
         self._words = _RARE_WORDS.in_source(source)
         self._has_formulas = any(word in html for word in self._words & formulas.WORDS)
         if self._words & noise.SWITCH_WORDS:
             source = noise.without_switched_off(html).encode()
+        if highlighting.WORD in self._words and selection == WHOLE_PAGE:  # a selector may name any span
+            source = highlighting.without_colours(source)
         tags = _tags_of(source).tamed()
         self._present = tags.may_have(_SOUGHT)
         self._tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
@@ -64,12 +67,12 @@ class Markup:
         self.unseen = [self.head.meta.get(name, "")[:_MAX_UNSEEN] for name in ("description", "keywords")]
         self.declared_date, self.marked_date = dates.declared_date(self.head.meta, html, self._words), 0
 
-    def read_body(self, selection: Selection) -> None:
+    def read_body(self) -> None:
         self._add_links((href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href)
         body = self._tree.body or self._tree.root
         assert body, "the parser makes up what a page lacks"
-        self.is_unselected = selection.misses(body)
-        self._read_body(body, selection)
+        self.is_unselected = self._selection.misses(body)
+        self._read_body(body)
         self.outline.add_ids(self.ids)
         if len(self.links) > MAX_LINKS:
             raise Refused(TOO_MANY_LINKS)
@@ -77,9 +80,9 @@ class Markup:
     def _add_links(self, links: Iterable[RawLink]) -> None:
         self.links.update(dict.fromkeys(links))
 
-    def _read_body(self, body: LexborNode, selection: Selection) -> None:
+    def _read_body(self, body: LexborNode) -> None:
         self._in_comments = links_in_comments(body) if self._words & COMMENT_WORDS else set()
-        for node in selection.left_out(body):
+        for node in self._selection.left_out(body):
             self._take_out_menu(node)
         closed = self._take_out_noise(body)
         dated = dates.dated_nodes(body, self._words, self._present)

@@ -1,7 +1,7 @@
 """Tell what a file is from its first bytes, whatever its name, and read those that are not HTML."""
 
 import re
-from enum import Enum
+from enum import StrEnum
 
 from crawler.base.decoding import decode, decode_text
 from crawler.base.errors import Refused
@@ -35,7 +35,7 @@ _SAVED_BY_A_BROWSER = re.compile(rb"From: .?Saved by ")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
-class Media(Enum):
+class Media(StrEnum):
     HTML = "html"
     MARKDOWN = "markdown"
     MHTML = "mhtml"

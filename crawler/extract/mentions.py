@@ -28,17 +28,13 @@ class Mentions:
     def __init__(self, words: Iterable[str]) -> None:
         self._words = list(words)
         assert min(map(len, self._words)) >= _SHORTEST
-        # For each word and each of the two ways in which it can fall, its slots, repeated to one length.
-        self._slots = np.array(
-            [
-                [np.resize(_slots(word.encode()[shift:]), _MOST_SLOTS) for shift in (0, 1)]
-                for word in self._words
-            ]
-        )
+        # A column for each of the two ways in which a word can fall: its slots, repeated to one length.
+        ways = [_slots(word.encode()[shift:]).tolist() for word in self._words for shift in (0, 1)]
+        self._slots = np.array([[way[number % len(way)] for way in ways] for number in range(_MOST_SLOTS)])
 
     def in_source(self, source: bytes) -> set[str]:
         """All the words that it has, and now and then another."""
         seen = np.zeros(2**_BITS, np.bool_)
         seen[_slots(source)] = True
-        possible = np.logical_and.reduce(seen.take(self._slots), axis=2).nonzero()[0].tolist()
-        return set(map(self._words.__getitem__, possible))
+        possible = np.logical_and.reduce(seen.take(self._slots)).nonzero()[0].tolist()
+        return {self._words[way // 2] for way in possible}

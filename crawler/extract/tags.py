@@ -17,7 +17,7 @@ from crawler.extract import nesting
 # A form feed is white space to the parser, so adding one never changes the tree's shape.
 BLOCK_BREAK = "\f"
 
-_LETTERS = np.zeros(256, np.uint16)
+_LETTERS = np.zeros(256, np.intp)
 _LETTERS[ord("a") : ord("z") + 1] = _LETTERS[ord("A") : ord("Z") + 1] = np.arange(1, 27)
 _LETTERS[ord("0") : ord("9") + 1] = _LETTERS[ord("-")] = 27
 _LETTERS[ord("1") : ord("4") + 1] = np.arange(28, 32)  # the common headings
@@ -66,7 +66,7 @@ class Tags:
     def may_have(self, tags: TagNames) -> set[str]:
         """Those of these names that are worth searching the tree for."""
         seen = np.zeros(2**15, np.bool_)
-        seen.put(self._codes, True)
+        seen[self._codes] = True
         return set(compress(tags.names, seen.take(tags.codes).tolist()))
 
     def openings(self, tags: TagNames) -> list[int]:
@@ -95,7 +95,7 @@ class Tags:
         paired = (~_FLAT.take(self._codes)).nonzero()[0]
         if len(paired) <= MAX_NESTING:
             return False
-        paired = paired.take(self._codes.take(paired).argsort(kind="stable"))
+        paired = paired.take(self._codes.take(paired).astype(np.uint16).argsort(kind="stable"))
         first = starts_run(self._codes.take(paired))
         # Each name starts far below the last, so that one running minimum serves them all.
         level = (1 - 2 * self._closing.take(paired) - first * (2 * len(paired))).cumsum()

@@ -1,6 +1,5 @@
 """Settles which records are one page: redirects lead to it, and its copies are merged."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -116,4 +115,4 @@ def _oddness(page_id: str, links: int) -> tuple[bool, bool, int, int, str]:
 
 def _bare(page_id: str) -> str:
     """Without scheme or query. The forms of one address share their trust."""
-    return re.split("[?@]", page_id.rpartition("://")[2])[0]
+    return page_id.rpartition("://")[2].partition("?")[0].partition("@")[0]

@@ -150,9 +150,10 @@ class Site:
 
     def broken_links(self) -> list[tuple[int, str, str]]:
         """(page, key, label) for each link to something that should be in the crawl and is not."""
-        skipped = np.flatnonzero(self._kinds == Kind.SKIPPED)
-        gone = skipped[np.isin(self.catalog.strings("reason", skipped), GONE)]
-        links, pages, labels = self._on_pages((self._target == MISSING) | np.isin(self._target, gone))
+        skipped, is_gone = np.flatnonzero(self._kinds == Kind.SKIPPED), np.zeros(len(self._kinds), np.bool_)
+        is_gone[skipped] = [reason in GONE for reason in self.catalog.strings("reason", skipped)]
+        is_broken = (self._target == MISSING) | look_through(is_gone, self._target, False)
+        links, pages, labels = self._on_pages(is_broken)
         targets = "".join(self._strings("targets", self.resolved.address[links])).split("\0")[:-1]
         return sorted(set(zip(pages, [keys.partition("\n")[0] for keys in targets], labels, strict=True)))
 
@@ -190,7 +191,9 @@ class Site:
 def _without_repeats(links: Array, source: Array, target: Array, resolved: Resolved) -> Array:
     """A merged copy adds to its page only the links that the page lacks, as in another folder it may."""
     copied = source[links] != resolved.source[links]
-    shared = np.flatnonzero(np.isin(source[links], source[links[copied]]))
+    if not copied.any():
+        return links
+    shared = np.flatnonzero(np.isin(source[links], source[links[copied]], kind="table"))
     shared = shared[copied[shared].argsort(kind="stable")]  # the page's own first
     these = links[shared]
     columns = (

@@ -38,8 +38,9 @@ def clean_titles(titles: list[str], headings: list[str], groups: Iterable[list[i
 def _without_site_name(titles: list[str]) -> list[str]:
     """The site's name is the longest start or end that most titles have. Its front page may have no more."""
     distinct = set(titles)
-    ends = Counter(title[gap.start() :] for title in distinct for gap in _SEPARATOR.finditer(title))
-    starts = Counter(title[: gap.end()] for title in distinct for gap in _SEPARATOR.finditer(title))
+    gaps = [gap for title in distinct for gap in _SEPARATOR.finditer(title)]
+    ends = Counter([gap.string[gap.start() :] for gap in gaps])
+    starts = Counter([gap.string[: gap.end()] for gap in gaps])
     starts.update(label[0] for title in distinct if (label := _LABEL.match(title)))
     common_ends, common_starts = (
         sorted(

@@ -1,33 +1,30 @@
 """A folder as a source: a mirror by wget or HTTrack, or a static site's output."""
 
 import os
-import sys
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from io import FileIO
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 import numpy as np
 
 from crawler import urls
-from crawler.base.arrays import batches
 from crawler.base.errors import InlinkError, Refused
 from crawler.extract import content
 from crawler.extract.media import HEAD_BYTES, PAGES, Media, sniff
 from crawler.sources.bodies import decode_body
 from crawler.sources.mirror import Mirror
+from crawler.sources.read_ahead import ReadAhead
 from crawler.sources.source import WARC_NAME, ZIM_NAME, CrawlJob
 from crawler.sources.twins import with_twins
 from crawler.sources.walk import UNREADABLE, Entry, display_name, is_httrack_project, walk
 from crawler.store.reading import Reading, is_path
 from crawler.store.records import Kind, Record, Skip
-from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
+from crawler.store.shards import Shard, StoredRecord, shard_cuts, write_shard
 from crawler.urls import Place
 
 _COST_OF_A_FILE = 4096  # in bytes: opening and recording a file takes as long as parsing this much
-_READ_AHEAD = 32  # files
-_PREFETCH_BYTES = 2**18  # of each
 _FRONT_PAGES = "index.html index.htm index.php INDEX.HTML INDEX.HTM default.htm default.html".split()
 _OTHER_FRONT_PAGES = "index.html.gz README.md readme.md Readme.md index.md Home.md".split()
 
@@ -93,7 +90,7 @@ class Folder(Mirror):
         ]
         files = list(zip(entries, checksums, strict=True))
         costs = np.array([min(entry.size, 2**22) + _COST_OF_A_FILE for entry in entries])
-        cuts = batches(costs, shard_bytes(int(costs.sum())))
+        cuts = shard_cuts(costs)
         tasks = [_Batch(self, files[start:stop], job.scratch, documents) for start, stop in cuts]
         unreadable: list[str] = []
         stage = "reading linked files" if documents else "reading"
@@ -136,14 +133,11 @@ def _read_batch(batch: _Batch) -> tuple[Path, dict[str, str], list[str]]:
     folder, root_url = batch.folder, batch.folder.root_url
     same: dict[str, str] = {}
     failed: list[str] = []
+    ahead = ReadAhead([f"{folder.location}/{entry.path}" for entry, _ in batch.files])
 
     def records() -> Iterator[Record]:
         for number, (entry, checksum) in enumerate(batch.files):
-            if number % _READ_AHEAD == 0:
-                _prefetch(
-                    folder.location,
-                    batch.files[number + _READ_AHEAD * bool(number) : number + 2 * _READ_AHEAD],
-                )
+            ahead.reach(number)
             page_id, location, stamp = (
                 display_name(entry.path),
                 urls.escape_path(entry.path),
@@ -163,22 +157,12 @@ def _read_batch(batch: _Batch) -> tuple[Path, dict[str, str], list[str]]:
     return write_shard(batch.output, records()), same, failed
 
 
-def _prefetch(folder: str, files: list[tuple[Entry, int]]) -> None:
-    """Have the disk fetch these files while earlier ones are parsed."""
-    if sys.platform == "linux":
-        for entry, _ in files:
-            with suppress(OSError):
-                descriptor = os.open(f"{folder}/{entry.path}", os.O_RDONLY | os.O_NONBLOCK)
-                os.posix_fadvise(descriptor, 0, _PREFETCH_BYTES, os.POSIX_FADV_WILLNEED)
-                os.close(descriptor)
-
-
 def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum: int) -> Record | None:
     """The file's record, or None if it still has this checksum."""
     if entry.real:
         return content.redirect(page_id, place, place.root + urls.escape_path(entry.real))
     try:
-        with open(os.path.join(batch.folder.location, entry.path), "rb", buffering=0) as file:
+        with FileIO(f"{batch.folder.location}/{entry.path}") as file:
             head = file.read(HEAD_BYTES)
             media = sniff(decode_body(head, "gzip", HEAD_BYTES).data, entry.path)
             if media is Media.OTHER:

@@ -44,15 +44,16 @@ def is_httrack_project(root: Path) -> bool:
 def walk(root: Path, options: CrawlOptions, index: Path | None = None) -> Iterator[Entry]:
     """Every file below `root`, in a fixed order. Both folders must be free of symlinks."""
     pending = [("", "")]  # (path, and the real path if a symlink led here)
+    index_folder = index and index.is_relative_to(root) and f"{index.relative_to(root).as_posix()}/"
     while pending:
         folder, real_folder = pending.pop()
         try:
-            with os.scandir(root / folder) as listing:
+            with os.scandir(os.path.join(root, folder)) as listing:
                 items = {item.name: item for item in listing}
         except OSError:
             yield Entry(folder.rstrip("/"), skip=UNREADABLE)
             continue
-        if folder and (is_index(items) or root / folder == index):
+        if folder and (is_index(items) or folder == index_folder):
             yield Entry(folder.rstrip("/"), skip="an inlink index")
             continue
         for name, item in sorted(items.items()):
@@ -67,7 +68,9 @@ def walk(root: Path, options: CrawlOptions, index: Path | None = None) -> Iterat
                     pending.append((f"{path}/", real and f"{real}/"))
                 elif not item.is_file():
                     yield Entry(path, skip="not a regular file")
-                elif not options.allows(display_name(path)) and not WARC_NAME.search(name):
+                elif (
+                    options.include and not options.allows(display_name(path)) and not WARC_NAME.search(name)
+                ):
                     yield Entry(path, skip=EXCLUDED)
                 else:
                     yield Entry(path, stamp=real, real=real) if real else _file(path, item.stat())
@@ -84,7 +87,7 @@ def _reason_to_pass(
         return "HTTrack's own file"
     if name.endswith(".orig") and (name[:-5] in siblings or f"{name[:-5]}.html" in siblings):
         return "wget's backup copy"
-    return EXCLUDED if options.excludes(display_name(path)) else ""
+    return EXCLUDED if options.exclude and options.excludes(display_name(path)) else ""
 
 
 def _follow(root: Path, path: str, pending: list[tuple[str, str]]) -> Iterator[Entry]:

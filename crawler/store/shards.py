@@ -46,6 +46,7 @@ _TEXT_COLUMNS: dict[str, Callable[[Record], str]] = {
     "fragments": lambda record: record.fragments,
 }
 SHARDS = 24  # for a site of middling size: enough to keep many cores busy
+_USUAL_BYTES, _MOST_BYTES = 2**21, 2**25  # of input for one shard
 
 
 def write_shard(folder: Path, records: Iterable[Record]) -> Path:
@@ -215,6 +216,15 @@ class StoredRecord(NamedTuple):
         return self.shard.key_digests_of(self.row)
 
 
-def shard_bytes(total: int) -> int:
-    """How much input goes into one shard. It follows from the data alone, never from the workers."""
-    return min(max(total // SHARDS, 2**19), 2**25)
+def shard_cuts(costs: Array) -> list[tuple[int, int]]:
+    """Which inputs go into each shard, given their bytes. It follows from the data, never from the workers.
+
+    The last shards are smaller, so that no worker is left to finish a large one alone.
+    """
+    ends, cuts, start = offsets(costs), [], 0
+    total = int(ends[-1])
+    most = min(max(total // SHARDS, _USUAL_BYTES), _MOST_BYTES)
+    while start < len(costs):
+        size = min(max((total - ends[start]) // 3, most // 8), most)
+        cuts.append((start, start := min(int(ends.searchsorted(ends[start] + size)), len(costs))))
+    return cuts

@@ -91,8 +91,9 @@ def commit_index(
     if site.identity.copies:
         site = _with_true_originals(site, sources)
     survey = Survey(site, [source.options.language for source in sources], workers)
-    with ThreadPoolExecutor(1) as meanwhile:  # both are mostly in NumPy, which lets them share the cores
+    with ThreadPoolExecutor(1) as meanwhile:  # NumPy and the disk let these go on beside the rest
         anchors = meanwhile.submit(anchor_columns, site)
+        flushed = meanwhile.submit(folder.flush, [shard.path for shard in site.catalog.shards])
         graph = site_graph(site)
         entries, is_named, lost = _trusted(site, sources)
         trusted = entries if is_named else trusted_by_default(graph, entries)
@@ -100,7 +101,10 @@ def commit_index(
             if name in (new_trust or []):
                 raise InlinkError(f"{_not_found(name)}; give its id as `inlink rank` lists it")
         scores = link_scores(site, graph, settings.teleport, trusted)
-    index = write_index(folder.scratch, survey, anchors.result(), graph, scores, sources, old_index, workers)
+        index = write_index(
+            folder.scratch, survey, anchors.result(), graph, scores, sources, old_index, workers
+        )
+        flushed.result()
     files = [index, *store_readings(folder.scratch, site.catalog.readings)]
     summary = {
         "pages": len(site),

@@ -43,6 +43,12 @@ class IndexFolder:
     def drop_batches(self) -> None:
         shutil.rmtree(self.batches, ignore_errors=True)
 
+    def flush(self, files: list[Path]) -> None:
+        """Have the disk take those that are new, so that `commit` need not wait for them."""
+        for file in files:
+            if file.parent == self.scratch:
+                _sync(file)
+
     def commit(self, files: list[Path], manifest: Manifest) -> None:
         """Move the files in and make them durable, and only then name them in the manifest."""
         for file in dict.fromkeys(files):

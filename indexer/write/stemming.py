@@ -1,7 +1,6 @@
 """Finds the stem behind each posting, and all that is counted by stem rather than by word."""
 
 from collections.abc import Callable
-from itertools import starmap
 
 import numpy as np
 
@@ -20,7 +19,7 @@ class Stemming:
     def __init__(self, postings: Postings, languages: list[str], page_language: Array) -> None:
         self._postings, self._size = postings, len(page_language)
         use = self._find_uses(languages, page_language)
-        self._key = _keys(stem_key, self._texts)
+        self._key = _keys(stem_key, self._texts, self._languages)
         _, self._first_use, stem = np.unique(self._key, return_index=True, return_inverse=True)
 
         # The postings of one stem on one page make a *cell*.
@@ -43,10 +42,9 @@ class Stemming:
         spellings = [each.rstrip(MARKERS) for each in words] + accented
         spelling, language = np.divmod(used, len(languages))
         self._is_accented = spelling >= len(words)
-        self._texts = [
-            (spellings[each], languages[number])
-            for each, number in zip(spelling.tolist(), language.tolist(), strict=True)
-        ]
+        self._texts = list(map(spellings.__getitem__, spelling.tolist()))
+        self._languages = list(map(languages.__getitem__, language.tolist()))
+        self._compounding = np.array([each in COMPOUNDING for each in languages]).take(language)
         return use
 
     def tables(self) -> list[View]:
@@ -70,11 +68,8 @@ class Stemming:
 
     def _accented(self) -> Accented:
         uses = self._is_accented.nonzero()[0]
-        plain = [
-            (unaccented(text), language) for text, language in map(self._texts.__getitem__, uses.tolist())
-        ]
         entries = Accented(
-            plain_key=_keys(stem_key, plain),
+            plain_key=self._plain_keys(stem_key, uses.tolist()),
             key=self._key[uses],
             word=self._word[uses],
             postings=self._count[uses],
@@ -82,15 +77,18 @@ class Stemming:
         return entries.take((entries.plain_key != entries.key).nonzero()[0])
 
     def _compounds(self) -> Compounds:
-        uses = {
-            use: (unaccented(text), language)
-            for use, (text, language) in enumerate(self._texts)
-            if language in COMPOUNDING and len(text) >= 2 * LEAST_PIECE and text.isalpha()
-        }
+        uses = [
+            use
+            for use in self._compounding.nonzero()[0].tolist()
+            if len(text := self._texts[use]) >= 2 * LEAST_PIECE and text.isalpha()
+        ]
         return Compounds(
-            ending=_keys(ending_key, list(uses.values())),
-            word=self._word[list(uses)],
-            postings=self._count[list(uses)],
+            ending=self._plain_keys(ending_key, uses), word=self._word[uses], postings=self._count[uses]
+        )
+
+    def _plain_keys(self, key: Callable[[str, str], int], uses: list[int]) -> Array:
+        return _keys(
+            key, [unaccented(self._texts[use]) for use in uses], [self._languages[use] for use in uses]
         )
 
     def norms(self, votes: Array) -> Array:
@@ -106,5 +104,5 @@ class Stemming:
         return np.sqrt(np.stack(list(squares), axis=1)).astype(np.float32)
 
 
-def _keys(key: Callable[[str, str], int], texts: list[tuple[str, str]]) -> Array:
-    return np.fromiter(starmap(key, texts), np.uint64, len(texts))
+def _keys(key: Callable[[str, str], int], texts: list[str], languages: list[str]) -> Array:
+    return np.fromiter(map(key, texts, languages), np.uint64, len(texts))

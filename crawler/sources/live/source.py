@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from crawler.base.arrays import batches
 from crawler.base.wording import some_of
 from crawler.sources.live import logins
 from crawler.sources.live.crawl import Crawl
@@ -19,7 +18,7 @@ from crawler.sources.live.visits import Visit, Visitor
 from crawler.sources.source import CrawlJob, Originals, Source
 from crawler.store.reading import Reading
 from crawler.store.records import Kind, Skip
-from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
+from crawler.store.shards import Shard, StoredRecord, shard_cuts, write_shard
 
 _NAMED_IN_A_WARNING = 3
 
@@ -74,7 +73,7 @@ def _stored(visits: Mapping[str, Visit], journal: Journal, job: CrawlJob) -> Rea
     reading = Reading({url: visit.kept for url, visit in visits.items() if visit.kept})
     new = [url for url, visit in visits.items() if not visit.kept and not visit.failed]
     sizes = np.array([visits[url].size for url in new], np.int64)
-    for start, stop in batches(sizes, shard_bytes(int(sizes.sum()))):
+    for start, stop in shard_cuts(sizes):
         path = write_shard(job.scratch, filter(None, map(journal.get, new[start:stop])))
         reading.records.update((record.id, record) for record in Shard(path).records())
         job.workers.progress("storing", stop, len(new))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile, write_arrays
-from crawler.base.arrays import Array, batches, digest
+from crawler.base.arrays import Array, digest
 from crawler.sources.responses import skipped_url
 from crawler.sources.source import CrawlJob, CrawlOptions, Source
 from crawler.sources.walk import display_name
@@ -16,7 +16,7 @@ from crawler.sources.warc.listing import Listing, ListingTask, list_captures
 from crawler.sources.warc.parsing import Batch, parse_batch, stamp_of
 from crawler.sources.warc.wacz import Contents, unpack
 from crawler.store.reading import Reading
-from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
+from crawler.store.shards import Shard, StoredRecord, shard_cuts, write_shard
 
 _DAMAGED = "WARC file cut short or damaged"
 _COST_OF_A_RECORD = 2048  # in bytes: finding and storing a record takes as long as parsing this much
@@ -121,6 +121,6 @@ def _keep_unchanged(
 def _parse(chosen: dict[str, Array], listings: list[Listing], job: CrawlJob) -> Iterable[Path]:
     costs = chosen["size"] + _COST_OF_A_RECORD
     path = write_arrays(job.scratch, "chosen", chosen)
-    cuts = batches(costs, shard_bytes(int(costs.sum())))
+    cuts = shard_cuts(costs)
     tasks = [Batch(path, start, stop, listings, job.options) for start, stop in cuts]
     return job.workers.map("reading", parse_batch, tasks, [stop - start for start, stop in cuts])

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crawler.base.arrays import Array, batches, digest, starts_run
+from crawler.base.arrays import Array, digest, starts_run
 from crawler.base.budget import spent_on
 from crawler.base.errors import InlinkError, Refused
 from crawler.extract import content
@@ -19,7 +19,7 @@ from crawler.sources.source import EXCLUDED, CrawlJob
 from crawler.sources.zim.archive import DAMAGE, NO_CLUSTER, clusters, open_archive, unreadable
 from crawler.store.reading import Reading
 from crawler.store.records import Kind, Record
-from crawler.store.shards import Shard, StoredRecord, shard_bytes, write_shard
+from crawler.store.shards import Shard, StoredRecord, shard_cuts, write_shard
 from crawler.urls import Place, escape_path, key
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class ZimFile(Mirror):
         order = cluster.argsort(kind="stable")
         starts_cluster = starts_run(cluster[order]) & (cluster[order] != NO_CLUSTER)
         costs = _COST_OF_AN_ENTRY + _COST_OF_A_CLUSTER * starts_cluster
-        cuts = batches(costs, shard_bytes(int(costs.sum())))
+        cuts = shard_cuts(costs)
         tasks = [_Batch(self, order[start:stop], job.scratch, stamp) for start, stop in cuts]
         for path in job.workers.map("reading", _read_batch, tasks, [len(task.entries) for task in tasks]):
             reading.records.update((record.id, record) for record in Shard(path).records())
