@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from io import FileIO
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -162,7 +161,7 @@ def _read_file(batch: _Batch, entry: Entry, page_id: str, place: Place, checksum
     if entry.real:
         return content.redirect(page_id, place, place.root + urls.escape_path(entry.real))
     try:
-        with FileIO(f"{batch.folder.location}/{entry.path}") as file:
+        with open(f"{batch.folder.location}/{entry.path}", "rb", buffering=0) as file:
             head = file.read(HEAD_BYTES)
             media = sniff(decode_body(head, "gzip", HEAD_BYTES).data, entry.path)
             if media is Media.OTHER:

@@ -12,7 +12,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from crawler.base.arrayfile import ArrayFile
-from crawler.base.arrays import Array, containing, digests
+from crawler.base.arrays import Array, containing, digests, distinct
 from crawler.base.version import __version__
 from crawler.base.workers import Workers
 from crawler.site.survey import Survey
@@ -60,8 +60,11 @@ class _Recount:
     share: tuple[int, int]  # which task of how many
 
 
-def heirs(old: Path, plan: Path, workers: Workers) -> Array:
-    """For each page of the old index, the planned page that can take it over, or `LEFT_BEHIND`."""
+def heirs(old: Path, plan: Path, workers: Workers) -> tuple[Array, Array]:
+    """For each page of the old index, the planned page with the same document, or `LEFT_BEHIND`.
+
+    Also gives the old pages that have one, but with other votes.
+    """
     index = ArrayFile(old)
     was, now = Origins.read(index).digest, Plan(plan).origins.digest
     _, old_pages, new_pages = np.intersect1d(was, now, return_indices=True)
@@ -69,8 +72,7 @@ def heirs(old: Path, plan: Path, workers: Workers) -> Array:
     heir[old_pages] = new_pages
     shares = len(PostingLists.read(index).slot) // _POSTINGS_AT_ONCE + 1
     tasks = [_Recount(old, plan, heir, (share, shares)) for share in range(shares)]
-    heir[np.concatenate(list(workers.map("recounting", _outvoted, tasks)))] = LEFT_BEHIND
-    return heir
+    return heir, distinct(np.concatenate(list(workers.map("recounting", _outvoted, tasks))))
 
 
 def _outvoted(task: _Recount) -> Array:
