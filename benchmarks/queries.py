@@ -26,3 +26,16 @@ def random_queries(index: Index, count: int, seed: int = 0) -> list[str]:
         elif words:
             break
     return list(queries)
+
+
+def random_phrases(index: Index, count: int, seed: int = 0) -> list[str]:
+    """Quoted phrases of two or three words, each from one line of a page."""
+    chance = random.Random(seed)
+    phrases: list[str] = []
+    while len(phrases) < count:
+        lines = plain_text(index, chance.randrange(index.size))[1].split("\n")
+        words, size = re.findall(r"\w+", chance.choice(lines).lower()), chance.randint(2, 3)
+        if len(words) >= size:
+            start = chance.randrange(len(words) - size + 1)
+            phrases.append(f'"{" ".join(words[start : start + size])}"')
+    return phrases

@@ -2,13 +2,17 @@
 
     python -m benchmarks.scale [--only refresh|add|build|search] [--runs N] [--pages N]
 
-`search` uses the index that `build` leaves. A million pages need about 12 GB of disk.
+`search` uses the index that `build` leaves, and keeps Tantivy's for the next time.
+A million pages need about 12 GB of disk.
 """
 
 import argparse
+import math
 import random
 import shutil
 import time
+from collections.abc import Callable
+from operator import ne
 from pathlib import Path
 from statistics import median
 from unittest import mock
@@ -16,13 +20,14 @@ from unittest import mock
 import search
 from benchmarks.generate import generate
 from benchmarks.peers import Tantivy
-from benchmarks.queries import random_queries
+from benchmarks.queries import random_phrases, random_queries
 from benchmarks.sites import WORK, fetch
 from benchmarks.speed import INLINK, compile_packages, latencies, megabytes, peak_megabytes, seconds
 from search.scoring import skipping
 
 ADDED_PAGES = 100
 QUERIES = 1000
+COMPARED = 300  # of them are also answered without skipping
 
 
 def refresh(runs: int) -> None:
@@ -97,22 +102,38 @@ def build_generated(pages: int) -> None:
 def search_generated(pages: int) -> None:
     index = _index_of(pages)
     engine = search.Engine.open(index)
-    queries = random_queries(engine.index, 2 * QUERIES)
-    tantivy = Tantivy(engine.index, WORK / "tantivy" / str(pages))
-    for name, answer in ("inlink", engine.search), ("Tantivy", tantivy.snippets):
-        latencies(answer, queries[QUERIES:])  # other queries, so that both have their files in memory
-        print("{}: median {:.2f} ms, p99 {:.1f} ms".format(name, *latencies(answer, queries[:QUERIES])))
-    skipped = [engine.search(query).hits for query in queries[:QUERIES]]
-    with mock.patch.object(skipping, "MIN_PAGES", pages + 1):
-        print(
-            "inlink, skipping nothing: median {:.2f} ms, p99 {:.1f} ms".format(
-                *latencies(engine.search, queries[:QUERIES])
-            )
-        )
-        differ = sum(hits != engine.search(query).hits for query, hits in zip(queries, skipped, strict=False))
-    print(f"queries whose hits skipping changed: {differ} of {QUERIES}")
+    tantivy = Tantivy(engine.index, WORK / "tantivy" / str(pages), large=True)
+    queries, hosts = random_queries(engine.index, 2 * QUERIES), engine.index.pages.hosts
+    chance = random.Random(0)
+    kinds = {
+        "words": (queries, tantivy.snippets),
+        "words and site:": (
+            [f"{each} site:{chance.choice(hosts)}" for each in queries],
+            tantivy.site_snippets,
+        ),
+        "a phrase": (random_phrases(engine.index, 2 * QUERIES), tantivy.phrase_snippets),
+    }
+    for kind, (drawn, peer) in kinds.items():
+        asked, others = drawn[:QUERIES], drawn[QUERIES:]
+        for name, answer in ("inlink", engine.search), ("Tantivy", peer):
+            latencies(answer, others)  # so that both have their files in memory
+            _print_latencies(f"{kind}, {name}", answer, asked)
+        _compare_with_skipping_nothing(kind, engine, asked[:COMPARED])
     shot = median(seconds([INLINK, "search", "--index", index, "--", query]) for query in queries[:15])
     print(f"one-shot search: {1000 * shot:.0f} ms")
+
+
+def _print_latencies(name: str, answer: Callable[[str], object], queries: list[str]) -> None:
+    print("{}: median {:.2f} ms, p99 {:.1f} ms".format(name, *latencies(answer, queries)), flush=True)
+
+
+def _compare_with_skipping_nothing(kind: str, engine: search.Engine, queries: list[str]) -> None:
+    skipped, whole = [engine.search(query).hits for query in queries], []
+    with mock.patch.object(skipping, "MIN_POSTINGS", math.inf):
+        _print_latencies(
+            f"{kind}, inlink skipping nothing", lambda query: whole.append(engine.search(query).hits), queries
+        )
+    print(f"{kind}: skipping changed the hits of {sum(map(ne, skipped, whole))} of {len(queries)} queries")
 
 
 def main() -> None:

@@ -8,10 +8,13 @@ import numpy as np
 
 from crawler.base.arrayfile import StringTable
 from crawler.base.arrays import Array, containing
-from indexer.format.columns import View, array, bounds, numbers, table
+from indexer.format.columns import View, array, bounds, numbers, rows, table
+from indexer.format.documents import Lengths
 from indexer.format.fields import Field
 
 Number = TypeVar("Number", int, Array)
+
+TIERED_FROM = 100_000  # pages. With fewer, scoring every posting is quick, and gives an exact total
 
 _COUNT_CAP, _START_CAP = np.uint8(255), np.uint16(65535)
 
@@ -113,13 +116,30 @@ def _uncapped(column: Array, cap: np.integer, places: Array, outlier_places: Arr
     return values
 
 
-class ListBounds(View):
-    """For each long list of one word in one field, an imagined page that none in the list can outscore."""
+class Tiers(View):
+    """Each long list of one word in one field of a large index, cut into tiers by its postings' *impact*.
 
-    first_posting: Array = array("bound.posting")
-    count: Array = numbers("bound.count")
-    length: Array = array("bound.length")
-    votes: Array = array("bound.votes")
+    An anchor's impact is its votes. Any other's is count / (pivot + length of the field on its page).
+    """
+
+    first_posting: Array = array("tiers.posting")
+    ceilings: Array = rows("tiers.ceilings", 3)  # the highest impact in each tier
+    list_members: Array = bounds("tiers.members")
+    member: Array = numbers("tier.member")  # a place in the list, tier by tier. The last tier is left out
+
+
+def has_tiers(pages: int) -> bool:
+    return pages >= TIERED_FROM
+
+
+def tier_sizes(postings: int) -> list[int]:
+    """How many of a list's postings lie above each tier, and then how many it has."""
+    return [0, postings // 64, postings // 8, postings]
+
+
+def impact_pivots(lengths: Lengths) -> Array:
+    """By field. With these, impact is nearly in proportion to what BM25F makes of a count."""
+    return np.asarray(lengths.field_words / (6 * len(lengths.words)))
 
 
 class Slots:

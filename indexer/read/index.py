@@ -20,7 +20,7 @@ from indexer.format.fields import VOTES
 from indexer.format.links import Anchors, Contexts, Edges, Ranks
 from indexer.format.manifest import Manifest, check_sizes, with_manifest
 from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
-from indexer.format.terms import Accented, Compounds, ListBounds, PostingLists, Slots, Stems, Vocabulary
+from indexer.format.terms import Accented, Compounds, PostingLists, Slots, Stems, Tiers, Vocabulary
 from indexer.format.vectors import Embedded
 
 _KEPT_BLOCKS = 4096  # of text. Queries differ, but the pages that they find come up again and again
@@ -52,7 +52,7 @@ class Index:
         self.contexts = Contexts.read(file)
         self.vocabulary, self.stems = Vocabulary.read(file), Stems.read(file)
         self.accented, self.compounds = Accented.read(file), Compounds.read(file)
-        self.postings, self.list_bounds = PostingLists.read(file), ListBounds.read(file)
+        self.postings, self.tiers = PostingLists.read(file), Tiers.read(file)
         self.bodies = Bodies.read(file)
         self.families, self.gaps = Families.read(file), Gaps.read(file)
         self.embedded = _embedded(folder, manifest)

@@ -14,7 +14,8 @@ from indexer.read.index import Index
 from indexer.read.lexicon import Form
 
 _FIELDS = np.arange(len(Field))[:, None]
-_PROBE = 32  # postings can be scanned in the time of one binary search
+PROBE = 32  # postings can be scanned in the time of one binary search
+SEARCHED_FROM, _WORTH_SEARCHING = 20_000, 3  # postings in all, and more for each page that is wanted
 _FEW_PAGES = 200  # are looked for in all of a word's fields at once
 
 
@@ -110,16 +111,15 @@ class PostingReader:
                 yield field, Span(term, start, stop, weight, True, pages)
                 start = stop
 
-    def in_fields(self, spans: list[Span], fields: Sequence[Field]) -> list[Span]:
-        """The parts of these spans that may have postings in these fields."""
-        return [part for field, part in self.lists(spans) if field is None or field in fields]
-
-    def fetch(self, spans: list[Span]) -> Postings:
-        """All the postings of these spans."""
+    def fetch(self, spans: list[Span], among: Array | None = None) -> Postings:
+        """All the postings of these spans; or those of the pages flagged in `among`, and perhaps more."""
+        sizes = [span.stop - span.start for span in spans]
+        if among is not None and sum(sizes) > SEARCHED_FROM + _WORTH_SEARCHING * np.count_nonzero(among):
+            return self.fetch_among(spans, among.nonzero()[0])
         lists, cuts = self._lists, [slice(span.start, span.stop) for span in spans] or [slice(0, 0)]
         slot = np.concatenate([lists.slot[cut] for cut in cuts], dtype=np.int64)
         counts, votes = lists.counts_in(cuts), np.concatenate([lists.votes[cut] for cut in cuts])
-        return self._assemble(spans, [span.stop - span.start for span in spans], slot, counts, votes, None)
+        return self._assemble(spans, sizes, slot, counts, votes, None)
 
     def fetch_at(self, spans: list[Span], places: list[Array]) -> Postings:
         """For each span, the postings at these places in the index."""
@@ -146,18 +146,18 @@ class PostingReader:
                 return np.zeros(0, np.int64)
             start = bisect_left(own, theirs[low], start, stop)
             stop = bisect_right(own, theirs[high - 1], start, stop)
-            if stop - start > _PROBE * (high - low):
+            if stop - start > PROBE * (high - low):
                 slots, wanted = column[start:stop], wanted[low:high]
                 places = slots.searchsorted(wanted)
                 return np.asarray(places.compress(slots.take(places, mode="clip") == wanted) + start)
         return flags.take(self._slots.page(column[start:stop])).nonzero()[0] + start
 
     def fetch_fields(
-        self, spans: list[Span], fields: Sequence[Field], pages: Array | None = None
+        self, spans: list[Span], fields: Sequence[Field], among: Array | None = None
     ) -> Postings:
-        """Only the postings in these fields, and perhaps only those of these pages."""
-        spans = self.in_fields(spans, fields)
-        postings = self.fetch(spans) if pages is None else self.fetch_among(spans, pages)
+        """As `fetch`, but only in these fields."""
+        spans = [part for field, part in self.lists(spans) if field is None or field in fields]
+        postings = self.fetch(spans, among)
         if all(span.in_order for span in spans):
             return postings
         return postings.where(field_flags(*fields).take(self._slots.field(postings.slot)).nonzero()[0])
@@ -188,6 +188,14 @@ class PostingReader:
         flags = np.zeros(self._index.size, np.bool_)
         flags[pages] = True
         return flags
+
+    def presence(self, postings: Postings, terms: int, fields: Array) -> Array:
+        """By term and page, whether the page has the term in any of the flagged fields."""
+        size = self._index.size
+        cell = postings.spread([span.term * size for span in postings.spans], np.int64) + postings.page
+        has = np.zeros((terms, size), np.bool_)
+        has.ravel()[cell[fields.take(self._slots.field(postings.slot))]] = True
+        return has
 
     def positions(self, postings: Postings, counts: Array | None = None) -> Array:
         """Each posting's positions, or the first `counts` of them, numbered through the whole index."""

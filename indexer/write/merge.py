@@ -20,16 +20,16 @@ from indexer.format.links import Contexts
 from indexer.format.terms import (
     Accented,
     Compounds,
-    ListBounds,
     Outliers,
     PostingLists,
     Slots,
     Stems,
+    Tiers,
     Vocabulary,
 )
-from indexer.write.bounds import list_bounds
 from indexer.write.contexts import PlacedLinks
 from indexer.write.tables import Tables
+from indexer.write.tiers import tiers
 
 LEFT_BEHIND = -1
 
@@ -111,7 +111,7 @@ class Merger:
             yield Positions.read(self._joined(Positions)).of_pages(order)
             yield Units.read(self._joined(Units)).of_pages(order)
         parts = list(merging)
-        yield from (view.joined(parts) for view in (PostingLists, Outliers, ListBounds))
+        yield from (view.joined(parts) for view in (PostingLists, Outliers, Tiers))
         files = list(map(ArrayFile, parts))
         yield Stems.concatenated(list(map(Stems.read, files)))
         yield Accented.concatenated(list(map(Accented.read, files)))
@@ -150,8 +150,8 @@ def _merge_range(task: _Merge) -> Path:
     key = np.concatenate(keys)
     order = key.argsort(kind="stable")  # which merges what is in order already
     merged, first = PostingLists.concatenated(pieces).take(order), int(guide.word_postings[task.words.start])
-    bounded = list_bounds(slots.field(key.take(order)), merged, first, lengths, slots)
-    return write_views(task.guide.parent, "part", [*merged.stored(first), bounded, *tables.summed()])
+    tiered = tiers(slots.field(key.take(order)), merged, first, lengths, slots)
+    return write_views(task.guide.parent, "part", [*merged.stored(first), tiered, *tables.summed()])
 
 
 def _postings_in(

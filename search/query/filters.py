@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from crawler.base.arrayfile import string_list
-from crawler.base.arrays import Array, containing
+from crawler.base.arrays import Array, containing, starts_run
 from crawler.base.kinship import LANGUAGE_NAMES
 from indexer.read.index import Index
 from search.query.dates import first_day
@@ -26,11 +26,9 @@ class Filters:
         """A host with its subdomains, and perhaps a path from its top."""
         name, _, path = _address(value).partition("/")
         name = "." + name.lstrip("*.").removeprefix("www.")
-        pages = self._index.pages
-        hosts = np.array(
-            [f".{host}".endswith(name) or f".{host}".partition(":")[0].endswith(name) for host in pages.hosts]
-        )
-        on_host: Array = hosts.take(pages.host)
+        whole, without_port, run_host, run_size = self._hosts
+        hosts = np.strings.endswith(whole, name) | np.strings.endswith(without_port, name)
+        on_host: Array = hosts.take(run_host).repeat(run_size)
         return on_host & self.path(f"/{path}") if path else on_host
 
     def path(self, value: str) -> Array:
@@ -62,6 +60,14 @@ class Filters:
     def before(self, value: str) -> Array:
         """Up to that day. A page without a date passes neither."""
         return np.asarray((self._dates > 0) & (self._dates < first_day(value)))
+
+    @cached_property
+    def _hosts(self) -> tuple[Array, Array, Array, Array]:
+        """Their names after a dot, with and without ports; and the host and size of each run of pages."""
+        pages = self._index.pages
+        names, starts = [f".{host}" for host in pages.hosts], starts_run(pages.host).nonzero()[0]
+        whole, without_port = np.array([names, [name.partition(":")[0] for name in names]])
+        return whole, without_port, pages.host.take(starts), np.diff(starts, append=len(pages.host))
 
     @cached_property
     def _dates(self) -> Array:

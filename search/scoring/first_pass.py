@@ -3,7 +3,7 @@
 It works in single precision, which halves its time.
 """
 
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from search.scoring.model import Scoring
 from search.weights import PRIOR_HALF
 
 _SPARSE = 8  # with this many times more cells than postings, give columns to the matching pages only
+_SORTED = 16  # with this many times more pages than postings, find those by sorting
+_FEW = 128  # one page in so many is among the best linked
 _VOTES = VOTES.astype(np.float32)
 
 
@@ -38,10 +40,8 @@ class FirstPass:
         self._size, self._prior = index.size, index.ranks.prior
 
     def frequencies(self, postings: Postings, scoring: Scoring) -> Frequencies:
-        pages, column, width = None, postings.page, self._size
-        if len(column) * _SPARSE < len(scoring.terms) * width:
-            pages, column = renumbered(column)
-            width = len(pages)
+        pages, column = self._columns(postings.page, len(scoring.terms))
+        width = self._size if pages is None else len(pages)
         cell = postings.spread([span.term * width for span in postings.spans], np.int64)
         cell += column
         text_tf, anchor_tf = np.zeros((2, len(scoring.terms), width), np.float32)
@@ -55,11 +55,7 @@ class FirstPass:
         return Frequencies(pages, text_tf, anchor_tf)
 
     def scores(self, table: Frequencies, scoring: Scoring, allowed: Array | None = None) -> Matches:
-        by_term = scoring.model.term_scores(table.text_tf, table.anchor_tf, scoring)
-        text = reduce(np.add, by_term, np.zeros(table.text_tf.shape[1], np.float32))
-        if scoring.anchors:
-            agreed, earned = scoring.model.consensus(table.anchor_tf, scoring)
-            text[agreed] += earned
+        text = _text_scores(table, scoring)
         matches = text > 0
         if allowed is not None:
             matches &= allowed if table.pages is None else allowed.take(table.pages)
@@ -69,10 +65,49 @@ class FirstPass:
         coverage = scoring.model.coverage(table.text_tf, table.anchor_tf, scoring).take(columns)
         return Matches(pages, scores * coverage, coverage)
 
+    def by_text(self, table: Frequencies, scoring: Scoring) -> tuple[Array, Array]:
+        """Each column's score without its page's norm and links, and its coverage."""
+        return _text_scores(table, scoring), scoring.model.coverage(table.text_tf, table.anchor_tf, scoring)
+
     def link_scores(self, pages: Array, scoring: Scoring) -> Array:
-        prior: Array = self._prior.take(pages)
-        return prior / (prior + PRIOR_HALF) * link_bound(scoring)
+        return _saturated(self._prior.take(pages)) * _link_weight(scoring)
+
+    def best_linked(self, scoring: Scoring) -> tuple[Array, Array]:
+        """The few pages that get most from links, and what."""
+        pages, shares = self._best_linked
+        return pages, shares * _link_weight(scoring)
+
+    @cached_property
+    def _best_linked(self) -> tuple[Array, Array]:
+        cut = self._size - self._size // _FEW - 1
+        pages = self._prior.argpartition(cut)[cut:].copy()
+        return pages, _saturated(self._prior.take(pages))
+
+    def _columns(self, page: Array, terms: int) -> tuple[Array | None, Array]:
+        """The pages that get a column, or None for all; and the column of each posting."""
+        if len(page) * _SPARSE >= terms * self._size:
+            return None, page
+        if len(page) * _SORTED < self._size:
+            return renumbered(page)
+        flags, column = np.zeros(self._size, np.bool_), np.empty(self._size, np.int32)
+        flags[page] = True
+        pages = flags.nonzero()[0]
+        column[pages] = np.arange(len(pages), dtype=np.int32)
+        return pages, column.take(page)
 
 
-def link_bound(scoring: Scoring) -> float:
+def _saturated(prior: Array) -> Array:
+    return prior / (prior + PRIOR_HALF)
+
+
+def _text_scores(table: Frequencies, scoring: Scoring) -> Array:
+    by_term = scoring.model.term_scores(table.text_tf, table.anchor_tf, scoring)
+    text: Array = reduce(np.add, by_term) if len(by_term) else np.zeros(by_term.shape[1], np.float32)
+    if scoring.anchors:
+        agreed, earned = scoring.model.consensus(table.anchor_tf, scoring)
+        text[agreed] += earned
+    return text
+
+
+def _link_weight(scoring: Scoring) -> float:
     return scoring.model.link_weight(scoring) if scoring.pagerank else 0.0

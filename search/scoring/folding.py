@@ -14,7 +14,7 @@ from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Postings
 from search.scoring.model import Scoring
-from search.scoring.occurrences import highest
+from search.scoring.occurrences import first_highest, highest
 
 # Of what the best page has of the query: for a more current one to stand for it, or for a feed to stay.
 _ENOUGH = 0.8
@@ -42,16 +42,23 @@ class Folding:
         return int(self._families.family.max(initial=0))
 
     @cached_property
-    def _is_concerned(self) -> Array | None:
-        flags: Array = (self._families.family > 0) | self._families.is_feed
-        return flags if flags.any() else None
+    def _is_concerned(self) -> Array:
+        return np.asarray((self._families.family > 0) | self._families.is_feed)
+
+    @cached_property
+    def _concerns_any(self) -> bool:
+        return bool(self._is_concerned.any())
+
+    @cached_property
+    def _is_edition(self) -> Array:
+        return np.asarray((self._families.family > 0) & (self._families.relation != Relation.THREAD.value))
 
     @cached_property
     def _has_translations(self) -> bool:
         return bool(self._families.translation.any())
 
     def concerns(self, pages: Array) -> bool:
-        return self._is_concerned is not None and bool(self._is_concerned.take(pages).any())
+        return self._concerns_any and bool(self._is_concerned.take(pages).any())
 
     def with_kin(self, pages: Array) -> Array:
         """These pages and all others of their families, in order."""
@@ -64,44 +71,39 @@ class Folding:
 
     def fold(self, pages: Array, scores: Array, postings: Postings, scoring: Scoring) -> tuple[Array, Folded]:
         """The places of the pages that stay, and the others. Of a family, all that match must be here."""
-        families, stays, is_final = self._families, np.ones(len(pages), np.bool_), True
-        places = self._is_concerned.take(pages).nonzero()[0] if self._is_concerned is not None else pages[:0]
-        if len(feeds := places.compress(families.is_feed.take(pages.take(places)))):
-            stays[feeds], is_final = self._full_feeds(feeds, pages, scores, postings, scoring)
-        places = places.compress(stays.take(places) & (families.family.take(pages.take(places)) > 0))
-        if not len(places):
-            return stays.nonzero()[0], NOTHING_FOLDED._replace(is_final=is_final)
-        kin = pages.take(places)
-        family = families.family.take(kin).astype(np.int64)
+        places = self._is_concerned.take(pages).nonzero()[0]
+        concerned = pages.take(places)
+        is_feed, coverage, most = self._families.is_feed.take(concerned), np.zeros(len(places)), 1.0
+        if len(judged := (is_feed | self._is_edition.take(concerned)).nonzero()[0]):
+            asked = np.concatenate([concerned.take(judged), pages.take(best(scores, _WITNESSES))])
+            found = self._coverage(asked, postings, scoring)
+            coverage[judged], most = found[: len(judged)], found.max()
+        if in_doubt := _in_doubt(coverage.compress(is_feed), most):
+            most = self._coverage(pages, postings, scoring).max()
+            in_doubt = _in_doubt(coverage.compress(is_feed), most)
+        stays = np.ones(len(pages), np.bool_)
+        stays[places] = is_kept = ~is_feed | (coverage >= _ENOUGH * most)
+
+        related = (is_kept & (self._families.family.take(concerned) > 0)).nonzero()[0]
+        places, kin, coverage = places.take(related), concerned.take(related), coverage.take(related)
+        if not len(kin):
+            return stays.nonzero()[0], Folded(kin, kin, not in_doubt)
+        family = self._families.family.take(kin).astype(np.int64)
         is_reached = (self._index.ranks.prior.take(kin) > 0) | (not scoring.heeds_reach)
-        worth, is_sure = self._claims(kin, family, is_reached, postings, scoring)
+        worth, is_sure = self._claims(kin, family, coverage, is_reached)
         worth += scores.take(places) / (2 * float(scores.max()) or 1)
         leads = self._leads(family, worth)
         # A page that no trust reaches may be a hit, but never in place of one that it does.
         if not is_reached.all():
             leads |= self._leads(family, worth * is_reached) & is_reached
-        stays[places] = leads
-        led = (~leads).nonzero()[0]
-        return stays.nonzero()[0], Folded(kin.take(led), family.take(led), is_final and is_sure)
-
-    def _full_feeds(
-        self, feeds: Array, pages: Array, scores: Array, postings: Postings, scoring: Scoring
-    ) -> tuple[Array, bool]:
-        """Flags for the feeds that have enough of the query, and whether a fuller page would change them."""
-        asked = pages.take(np.concatenate([feeds, best(scores, _WITNESSES)]))
-        coverage = self._coverage(asked, postings, scoring)
-        own, most = coverage[: len(feeds)], coverage.max()
-        if in_doubt := (own[own >= _ENOUGH * most] < _ENOUGH).any():
-            most = self._coverage(pages, postings, scoring).max()
-            in_doubt = (own[own >= _ENOUGH * most] < _ENOUGH).any()
-        return own >= _ENOUGH * most, not in_doubt
+        stays[places], led = leads, (~leads).nonzero()[0]
+        return stays.nonzero()[0], Folded(kin.take(led), family.take(led), is_sure and not in_doubt)
 
     def _leads(self, family: Array, worth: Array) -> Array:
         """A flag for the first of the worthiest in each family."""
-        worthiest = (worth == highest(family, self._count + 1, worth).take(family)).nonzero()[0]
-        first = np.full(self._count + 1, len(family))
-        np.minimum.at(first, family.take(worthiest), worthiest)
-        return np.asarray(first.take(family) == np.arange(len(family)))
+        leads = np.zeros(len(family) + 1, np.bool_)
+        leads[first_highest(family, self._count + 1, worth)] = True
+        return leads[:-1]
 
     def others(self, page: int, folded: Folded) -> list[int]:
         """Those that this page stands for: the most current first, or a thread's by date."""
@@ -117,18 +119,16 @@ class Folding:
         others: list[int] = own.take(np.lexsort(keys)).tolist()
         return others
 
-    def _claims(
-        self, kin: Array, family: Array, is_reached: Array, postings: Postings, scoring: Scoring
-    ) -> tuple[Array, bool]:
+    def _claims(self, kin: Array, family: Array, coverage: Array, is_reached: Array) -> tuple[Array, bool]:
         """Each page's claim to lead its family, as a whole number. Between equal claims the score decides.
 
         Also whether the query would be in the same language whatever other pages matched.
         """
         families = self._families
-        is_edition = families.relation.take(kin) != Relation.THREAD.value
+        is_edition = self._is_edition.take(kin)
         if not is_edition.any():
             return np.asarray(1.0 + is_reached), True
-        coverage = self._coverage(kin, postings, scoring) * is_edition
+        coverage = coverage * is_edition
         translation = families.translation.take(kin)
         is_sure = not self._has_translations or coverage.max(initial=0, where=translation == 0) >= _ENOUGH
         in_language = translation == _language_of_query(translation, coverage)
@@ -140,14 +140,16 @@ class Folding:
 
     def _coverage(self, pages: Array, postings: Postings, scoring: Scoring) -> Array:
         """How much of the query's words each page has, outside its template."""
-        shares, size = scoring.typed_shares, self._index.size
-        if 2 * len(pages) < size:
+        if 2 * len(pages) < self._index.size:
             postings = postings.of_pages(self._reader.flags(pages))
         counted = scoring.model.counted_fields(scoring.anchors) & ~_IS_TEMPLATE
-        cell = postings.spread([span.term * size for span in postings.spans], np.int64) + postings.page
-        has = np.zeros((len(shares), size), np.bool_)
-        has.ravel()[cell[counted.take(self._index.slots.field(postings.slot))]] = True
-        return np.asarray(shares.dot(has.take(pages, axis=1).astype(np.float64)))
+        has = self._reader.presence(postings, len(scoring.terms), counted)
+        return np.asarray(scoring.typed_shares.dot(has.take(pages, axis=1).astype(np.float64)))
+
+
+def _in_doubt(feeds: Array, most: float) -> bool:
+    """Whether a page with more of the query than `most` could drop any of the feeds with this coverage."""
+    return most < 1 and bool(((feeds >= _ENOUGH * most) & (feeds < _ENOUGH)).any())
 
 
 def _language_of_query(translation: Array, coverage: Array) -> int:

@@ -52,29 +52,25 @@ class Ranker:
         self.interpreter = Interpreter(index, self.lexicon, self.reader)
         self._weigher = Weigher(index, self.lexicon, self.reader, self.matcher)
         self.first_pass, self.folding = FirstPass(index), Folding(index, self.reader)
-        self._retriever = Retriever(index, self.reader, self.first_pass, self.folding)
+        self._retriever = Retriever(index, self.reader, self.matcher, self.first_pass, self.folding)
         self._reach, self._recency = Reach(index), Recency(index)
 
     def rank(
         self, clauses: list[Clause], ranking: Ranking, count: int, fold: bool = True, by_date: bool = False
     ) -> Ranked:
-        allowed, naming = self.matcher.allowed(clauses, ranking.anchors), self.preference.naming(clauses)
+        naming = self.preference.naming(clauses)
         scoring = self._weigher.scoring(clauses, ranking, list(naming), self._recency.idle_words(clauses))
         recency = self._recency.factors(clauses) if scoring.model.has_second_pass else None
         by_page = {Signal.SOURCE: self.preference.factors(naming), Signal.RECENT: recency}
         factors = {signal: factor for signal, factor in by_page.items() if factor is not None}
         sense = self.interpreter.sense(clauses) if ranking.semantic else None
         meaning = Meaning(self._index, sense) if sense else None
+        phrases = [] if meaning else self.matcher.common_phrases(clauses)
+        allowed = self.matcher.allowed([each for each in clauses if each not in phrases], ranking.anchors)
         nearest = self.nearest(meaning, allowed, scoring) if meaning else _NO_PAGES
         has_words = any(clause.words and not clause.excludes for clause in clauses)
-        wanted = Wanted(
-            allowed,
-            has_words,
-            nearest,
-            fold,
-            None if by_date else max(count, scoring.reranked),
-            factors.values(),
-        )
+        depth = None if by_date else max(count, scoring.reranked)
+        wanted = Wanted(allowed, phrases, has_words, nearest, fold, depth, list(factors.values()))
         found = self._retriever.retrieve(scoring, wanted)
         if not by_date:
             return self._by_score(found, scoring, meaning, nearest, factors, count)

@@ -1,28 +1,32 @@
 """Finds the pages that a query matches, each answer once, with their scores from the first pass."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, find
+from crawler.base.arrays import Array, distinct, find
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings
-from search.query.terms import Term
+from indexer.read.postings import PostingReader, Postings, Span
+from search.query.matching import Matcher
+from search.query.parser import Clause
 from search.scoring.first_pass import FirstPass, Matches
 from search.scoring.folding import NOTHING_FOLDED, Folded, Folding
 from search.scoring.model import Scoring
-from search.scoring.skipping import Skipper
+from search.scoring.skipping import Skipper, may_skip
+
+_DEEPER = 8  # times as many pages are tried if too few are left
+_DEEPEST = 30_000
 
 
 class Wanted(NamedTuple):
     allowed: Array | None  # a flag for each page, if the query restricts them
+    phrases: list[Clause]  # that restrict them further; see `Matcher.common_phrases`
     has_words: bool  # else it has only filters, and every allowed page matches
     nearest: Array  # pages that match by their meaning, in order
     fold: bool
     depth: int | None  # how many of the best must be there; None for every match
-    factors: Iterable[Array]  # that each page's score will be multiplied by
+    factors: list[Array]  # that each page's score will be multiplied by
 
 
 class Retrieved(NamedTuple):
@@ -35,26 +39,54 @@ class Retrieved(NamedTuple):
 
 
 class Retriever:
-    def __init__(self, index: Index, reader: PostingReader, first_pass: FirstPass, folding: Folding) -> None:
-        self._index, self._reader, self._first_pass, self._folding = index, reader, first_pass, folding
-        self._skipper = Skipper(index, reader, first_pass)
+    def __init__(
+        self, index: Index, reader: PostingReader, matcher: Matcher, first_pass: FirstPass, folding: Folding
+    ) -> None:
+        self._index, self._reader, self._matcher = index, reader, matcher
+        self._first_pass, self._folding = first_pass, folding
 
     def retrieve(self, scoring: Scoring, wanted: Wanted) -> Retrieved:
-        spans = self._reader.spans([term.forms for term in scoring.terms])
-        contenders = None
-        if wanted.allowed is None and wanted.depth:
-            contenders = self._skipper.contenders(
-                spans, scoring, wanted.depth, wanted.factors, wanted.nearest
-            )
-        if contenders and wanted.fold and self._folding.concerns(contenders.page):
-            contenders = None  # the page that stands for one of them may have been skipped
-        postings = contenders or self._reader.fetch(spans)
-        if wanted.allowed is not None and not wanted.has_words:
-            pages = wanted.allowed.nonzero()[0]
+        spans, allowed = self._reader.spans([term.forms for term in scoring.terms]), wanted.allowed
+        if found := self._by_skipping(spans, scoring, wanted):
+            return found
+        if wanted.phrases:
+            allowed = self._matcher.allowed(wanted.phrases, scoring.anchors, allowed)
+        return self._of(self._reader.fetch(spans, allowed), allowed, scoring, wanted)
+
+    def _by_skipping(self, spans: list[Span], scoring: Scoring, wanted: Wanted) -> Retrieved | None:
+        """Phrases and folding are left to the end. If they spare too few pages, it goes deeper."""
+        if not (count := wanted.depth) or not may_skip(self._index, spans, scoring, wanted.allowed):
+            return None
+        skipper = Skipper(
+            self._index, self._reader, self._first_pass, spans, scoring, wanted.allowed, wanted.factors
+        )
+        depth = count * _DEEPER if wanted.phrases else count
+        while depth <= _DEEPEST and (contenders := skipper.contenders(depth)):
+            pages = distinct(np.append(contenders.pages, wanted.nearest))
+            if wanted.fold:
+                pages = self._folding.with_kin(pages)
+            if wanted.allowed is not None:
+                pages = pages.compress(wanted.allowed.take(pages))
+            tried = len(pages)
+            if wanted.phrases:
+                pages = self._matcher.passing(wanted.phrases, scoring.anchors, pages)
+            found = self._of(self._reader.fetch_among(spans, pages), None, scoring, wanted)
+            if not found.folded.is_final:
+                break
+            if skipper.floor(found.matches, count) >= contenders.floor:
+                total = self._estimate(scoring, wanted.allowed) * found.total / tried
+                return found._replace(total=max(round(total), found.total), is_estimate=True)
+            depth *= _DEEPER
+        return None
+
+    def _of(self, postings: Postings, allowed: Array | None, scoring: Scoring, wanted: Wanted) -> Retrieved:
+        """The pages that have these postings and are allowed. All of theirs must be here."""
+        if allowed is not None and not wanted.has_words:
+            pages = allowed.nonzero()[0]
             matches = Matches(pages, self._first_pass.link_scores(pages, scoring), np.ones(len(pages)))
         else:
             matches = self._first_pass.scores(
-                self._first_pass.frequencies(postings, scoring), scoring, wanted.allowed
+                self._first_pass.frequencies(postings, scoring), scoring, allowed
             )
         unmatched = wanted.nearest
         if len(unmatched):
@@ -65,10 +97,10 @@ class Retriever:
         if wanted.fold and self._folding.concerns(matches.pages):
             stay, folded = self._folding.fold(matches.pages, matches.scores, postings, scoring)
             matches = Matches(*(column.take(stay) for column in matches))
-        total = self._estimate(scoring.terms) if contenders else len(matches.pages)
-        return Retrieved(matches, total, bool(contenders), postings, folded, unmatched)
+        return Retrieved(matches, len(matches.pages), False, postings, folded, unmatched)
 
-    def _estimate(self, terms: list[Term]) -> int:
+    def _estimate(self, scoring: Scoring, allowed: Array | None) -> float:
         """How many pages would match if words fell on pages independently."""
         size = self._index.size
-        return round(size * (1 - math.prod(1 - term.pages / size for term in terms)))
+        among = size if allowed is None else int(np.count_nonzero(allowed))
+        return among * (1 - math.prod(1 - term.pages / size for term in scoring.terms))

@@ -1,128 +1,113 @@
-"""Skips the postings of common words that cannot change the best pages: MaxScore, on arrays.
+"""Skips the postings that cannot change the best pages: MaxScore over tiers of impact, on arrays.
 
-A word's postings in one field are a *list*, and the index bounds what a long list can give any page.
-Lists are read from the shortest up, until a page that is in none of them could not be among the best
-even with the bounds of all the others. The rest are only asked about pages that are still in the running.
+Tiers are read until few pages could still be among the best, even with all that the unread ones may give
+them. Only those pages are looked up in the rest. This needs scores that never fall when a frequency rises.
 """
 
 import math
-from collections.abc import Iterable
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, best, find
-from indexer.format.fields import VOTES, Field
+from crawler.base.arrays import Array, best, distinct
+from indexer.format.terms import has_tiers
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings, Span
+from indexer.read.postings import PostingReader, Span
 from search.scoring.bm25f import BM25F
-from search.scoring.first_pass import FirstPass, Frequencies, link_bound
+from search.scoring.first_pass import FirstPass, Matches
 from search.scoring.model import Scoring
+from search.scoring.tiers import ReadingOrder
 
-# With fewer pages or postings than this, scoring them all is quick, and gives an exact total.
-MIN_PAGES = 100_000
-MIN_POSTINGS = 30_000
-FIRST_READ = 4_000  # postings that are read to find some good pages
+# With fewer postings, or fewer pages that are allowed, it is quicker to score them all.
+MIN_POSTINGS = 40_000
+MIN_ALLOWED = 10_000
+FIRST_READ = 6_000  # postings that are read to find some good pages
+MOST_READ = 0.4  # of them all
+_GROWTH = 6  # of what is read, from one round to the next, at most
+_MARGIN = 0.9  # of the floor. If unseen pages only just miss it, nearly all others stay in the running
+_SEEDS = 2  # pages are scored in full, for each that is wanted, to find a floor
+_LOOK_UP = 6  # postings can be read in the time that it takes to score one page in full
 _SLACK = 1.0001  # for rounding in single precision
 
 
-class _Lists(NamedTuple):
-    """From the shortest to the longest."""
+def may_skip(index: Index, spans: list[Span], scoring: Scoring, allowed: Array | None) -> bool:
+    return (
+        has_tiers(index.size)
+        and isinstance(scoring.model, BM25F)
+        and sum(span.size for span in spans) >= MIN_POSTINGS
+        and (allowed is None or int(np.count_nonzero(allowed)) >= MIN_ALLOWED)
+    )
 
-    spans: list[Span]
-    unbounded: int  # how many of them are too short to have a bound
-    # By term, and by how many lists have been read: the most frequency that the rest can give a page.
-    text_tf: Array
-    anchor_tf: Array
+
+class Contenders(NamedTuple):
+    pages: Array  # in order
+    floor: float  # no other page's promise reaches it
 
 
 class Skipper:
-    def __init__(self, index: Index, reader: PostingReader, scorer: FirstPass) -> None:
-        self._index, self._reader, self._scorer = index, reader, scorer
+    """For one query. A page's *promise* is its score times its `factors`; its *hope* is a bound on that."""
 
-    def contenders(
-        self, spans: list[Span], scoring: Scoring, count: int, factors: Iterable[Array], also: Array
-    ) -> Postings | None:
-        """All the postings of some pages, among them the best `count` and `also`; None if that saves little.
+    def __init__(
+        self,
+        index: Index,
+        reader: PostingReader,
+        first_pass: FirstPass,
+        spans: list[Span],
+        scoring: Scoring,
+        allowed: Array | None,
+        factors: list[Array],
+    ) -> None:
+        self._prior, self._reader, self._first_pass = index.ranks.prior, reader, first_pass
+        self._spans, self._scoring, self._allowed, self._factors = spans, scoring, allowed, factors
+        self._order = ReadingOrder(index, reader, spans, scoring)
+        self._read = max(bisect_right(self._order.sizes, FIRST_READ) - 1, 0)  # tiers
+        # By how many tiers have been read, a page in none of them has at most (text + its links) × scale.
+        self._text, coverage = first_pass.by_text(self._order.unread, scoring)
+        self._scale = coverage * math.prod(float(factor.max()) for factor in factors)
+        self._linked, self._links = first_pass.best_linked(scoring)
 
-        That holds even when each page's score is then multiplied by its `factors`.
-        """
-        total = sum(span.stop - span.start for span in spans)
-        if self._index.size < MIN_PAGES or total < MIN_POSTINGS:
-            return None
-        model = scoring.model
-        if not isinstance(model, BM25F) or not all(span.in_order for span in spans):
-            return None
-        lists = self._lists(spans, model, scoring)
-        sizes = np.cumsum([span.stop - span.start for span in lists.spans])
-        unseen = np.add.reduce(model.term_scores(lists.text_tf, lists.anchor_tf, scoring)) + link_bound(
-            scoring
-        )
-        columns, earned = model.consensus(lists.anchor_tf, scoring)
-        unseen[columns] += earned
-
-        read, floor = max(int(sizes.searchsorted(FIRST_READ)), lists.unbounded, 1), 0.0
-        margin = math.prod(float(factor.min() / factor.max()) for factor in factors)
-        while read < len(sizes) and 2 * sizes[read - 1] < total:
-            table = self._scorer.frequencies(self._reader.fetch(lists.spans[:read]), scoring)
-            pages, scores, _ = self._scorer.scores(table, scoring)
-            if scoring.heeds_reach:  # the best of those that trust reaches are wanted too
-                reached = self._index.ranks.prior.take(pages).nonzero()[0]
-                pages, scores = pages.take(reached), scores.take(reached)
-            floor = max(
-                floor, margin * self._floor(spans, np.sort(pages[best(scores, 2 * count)]), scoring, count)
-            )
-            needed = int(np.count_nonzero(unseen * _SLACK >= floor))
-            if needed <= read:
-                hopes = Frequencies(
-                    table.pages,
-                    table.text_tf + lists.text_tf[:, read, None],
-                    np.maximum(table.anchor_tf, lists.anchor_tf[:, read, None]),
-                )
-                pages, most, _ = self._scorer.scores(hopes, scoring)
-                return self._look_up(spans, np.union1d(pages[most * _SLACK >= floor], also))
+    def contenders(self, count: int) -> Contenders | None:
+        """Some pages, among them the best `count`; None if finding those would save little."""
+        floor, sizes = 0.0, self._order.sizes
+        unseen, most = (self._text + self._links.min()) * self._scale, MOST_READ * sizes[-1]
+        while sizes[read := self._read] < most:
+            pages, hopes = self._hopes()
+            seeds = np.sort(pages.take(best(hopes * self._is_reached(pages), _SEEDS * count)))
+            floor = max(floor, self.floor(self._scores(seeds), count) / _SLACK)
             # A little at a time, since what is read may raise the floor and spare the rest.
-            read = min(needed, max(read + 1, int(sizes.searchsorted(4 * sizes[read - 1]))))
+            enough = max(int((unseen >= _MARGIN * floor).sum()), bisect_right(sizes, 2 * sizes[read]))
+            further = max(min(enough, bisect_right(sizes, _GROWTH * sizes[read]) - 1), read + 1)
+            if unseen[read] < floor:
+                by_links = (self._text[read] + self._links) * self._scale[read]
+                pages = np.append(pages.compress(hopes >= floor), self._linked.compress(by_links >= floor))
+                if len(pages) * _LOOK_UP < sizes[further] + FIRST_READ or sizes[further] >= most:
+                    return Contenders(distinct(pages), floor)
+            self._read = further
         return None
 
-    def _lists(self, spans: list[Span], model: BM25F, scoring: Scoring) -> _Lists:
-        found = list(self._reader.lists(spans))
-        found.sort(key=lambda each: each[1].stop - each[1].start)
-        field = np.array([field for field, _ in found])
-        lists = [span for _, span in found]
-        bounds = self._index.list_bounds
-        bound = find(
-            bounds.first_posting, np.array([span.start for span in lists], bounds.first_posting.dtype)
-        )
-        short = int(np.count_nonzero(bound < 0))
-        text_tf, anchor_tf = np.zeros((2, len(scoring.terms), len(lists) + 1), np.float32)
-        cells = [span.term for span in lists[short:]], np.arange(short, len(lists))
-        bound, weight = bound[short:], np.array([span.weight for span in lists[short:]])
-        factors = model.length_factors(field[short:], bounds.length.take(bound), scoring.weights)
-        text_tf[cells] = weight * factors * bounds.count.take(bound)
-        anchor_tf[cells] = (
-            weight * VOTES.take(bounds.votes.take(bound)) * scoring.weights.anchor * scoring.anchors
-        )
-        return _Lists(
-            lists,
-            short,
-            text_tf[:, ::-1].cumsum(axis=1)[:, ::-1],
-            np.maximum.accumulate(anchor_tf[:, ::-1], axis=1)[:, ::-1],
-        )
+    def floor(self, matches: Matches, count: int) -> float:
+        """The promise that `count` of these pages have, even if only those that trust reaches are counted."""
+        promise = self._promise(matches) * self._is_reached(matches.pages)
+        return float(np.partition(promise, -count)[-count]) if len(promise) >= count else 0.0
 
-    def _floor(self, spans: list[Span], pages: Array, scoring: Scoring, count: int) -> float:
-        """A score that `count` of these pages are known to reach."""
-        _, scores, _ = self._scorer.scores(
-            self._scorer.frequencies(self._look_up(spans, pages), scoring), scoring
-        )
-        return float(np.sort(scores)[-count]) if len(scores) >= count else 0.0
+    def _hopes(self) -> tuple[Array, Array]:
+        """The allowed pages in the tiers that have been read, and the hope of each."""
+        postings, unread = self._order.fetch(self._read), self._order.unread
+        if self._allowed is not None:
+            postings = postings.of_pages(self._allowed)
+        table = self._first_pass.frequencies(postings, self._scoring)
+        np.add(table.text_tf, unread.text_tf[:, self._read, None], out=table.text_tf)
+        np.maximum(table.anchor_tf, unread.anchor_tf[:, self._read, None], out=table.anchor_tf)
+        hopes = self._first_pass.scores(table, self._scoring, self._allowed)
+        return hopes.pages, self._promise(hopes)
 
-    def _look_up(self, spans: list[Span], pages: Array) -> Postings:
-        """The postings of these pages, in the order in which a full reading would add them up."""
-        slots = self._index.postings.slot
-        wanted = self._index.slots.of(np.arange(len(Field))[:, None], pages).ravel()
-        wanted = wanted[wanted <= np.iinfo(slots.dtype).max].astype(slots.dtype)
-        places = [find(slots[span.start : span.stop], wanted) for span in spans]
-        return self._reader.fetch_at(
-            spans, [place[place >= 0] + span.start for span, place in zip(spans, places, strict=True)]
-        )
+    def _scores(self, pages: Array) -> Matches:
+        table = self._first_pass.frequencies(self._reader.fetch_among(self._spans, pages), self._scoring)
+        return self._first_pass.scores(table, self._scoring)
+
+    def _promise(self, matches: Matches) -> Array:
+        return math.prod((factor.take(matches.pages) for factor in self._factors), start=matches.scores)
+
+    def _is_reached(self, pages: Array) -> Array | bool:
+        return self._prior.take(pages) > 0 if self._scoring.heeds_reach else True

@@ -27,10 +27,10 @@ class Weigher:
         """Words that are `naming` a source, or are `idle`, say where to look rather than what for."""
         model, weights, anchors = self._models[ranking.model], ranking.weights, ranking.anchors
         terms = model.terms(query_terms(self._lexicon, clauses, weights, anchors))
-        terms = [term if term.pages else self._counted(term, model, anchors) for term in terms]
         if (scope := self._scope(clauses)) is not None:
             model = self._scoped(ranking.model, scope.tobytes())
-            terms = [self._counted(term, model, anchors, scope) for term in terms]
+        if scope is not None or not all(term.pages for term in terms):
+            terms = self._counted(terms, model, anchors, scope)
         terms = demoted([term for term in terms if term.pages], naming + idle, weights.stop_word)
         question = questionness([clause for clause in clauses if clause.text not in naming], weights)
         shares = model.shares(terms, weights, question) if terms else np.zeros(0)
@@ -41,14 +41,16 @@ class Weigher:
         scope = self._matcher.allowed([clause for clause in clauses if clause.operator == "in"], True)
         return scope if scope is not None and scope.any() else None
 
-    def _counted(self, term: Term, model: Model, anchors: bool, scope: Array | None = None) -> Term:
-        postings = self._reader.fetch(self._reader.spans([term.forms]))
-        pages = postings.page[model.counted_fields(anchors).take(self._index.slots.field(postings.slot))]
-        flags = self._reader.flags(pages)
+    def _counted(self, terms: list[Term], model: Model, anchors: bool, scope: Array | None) -> list[Term]:
+        """With the pages of those that have none yet; or of all, as if the whole index were like `scope`."""
+        reader, size = self._reader, self._index.size
+        spans = reader.spans([[] if term.pages and scope is None else term.forms for term in terms])
+        has = reader.presence(reader.fetch(spans, scope), len(terms), model.counted_fields(anchors))
         if scope is None:
-            return term._replace(pages=int(np.count_nonzero(flags)))
-        share = np.count_nonzero(flags & scope) / np.count_nonzero(scope)
-        return term._replace(pages=round(share * self._index.size))
+            counts = [term.pages or np.count_nonzero(row) for term, row in zip(terms, has, strict=True)]
+        else:
+            counts = [round(np.count_nonzero(row & scope) / np.count_nonzero(scope) * size) for row in has]
+        return [term._replace(pages=int(count)) for term, count in zip(terms, counts, strict=True)]
 
 
 def _within(models: dict[str, Model], name: str, scope: bytes) -> Model:

@@ -11,8 +11,10 @@ from spam_sites import PHRASE, classic_story, farmed_site, prose
 from web_server import serving
 
 import search
+from indexer.format import terms
 from indexer.meaning.finding import load
 from indexer.meaning.passages import passages_of
+from indexer.write import tiers
 from search.evaluation.trec import read_topics
 from search.query.sense import Sense
 from search.scoring import skipping
@@ -62,11 +64,17 @@ def test_parts_add_up_and_pages_follow_on(meant):
         ]
 
 
-def test_skipping_changes_nothing(meant, monkeypatch):
-    whole = [meant.search(f"the {query}").hits for query in QUERIES]
-    for name in "MIN_PAGES", "MIN_POSTINGS", "FIRST_READ":
-        monkeypatch.setattr(skipping, name, 0)
-    assert [meant.search(f"the {query}").hits for query in QUERIES] == whole
+def test_skipping_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(terms, "TIERED_FROM", 0)
+    monkeypatch.setattr(tiers, "MIN_POSTINGS", 16)
+    search.build(CORPUS, tmp_path, semantic=True, processes=1)
+    engine = search.Engine.open(tmp_path)
+    whole = [engine.search(f"the {query}").hits for query in QUERIES]
+    for name, value in ("MIN_POSTINGS", 0), ("FIRST_READ", 0), ("MOST_READ", 1):
+        monkeypatch.setattr(skipping, name, value)
+    found = [engine.search(f"the {query}") for query in QUERIES]
+    assert [results.hits for results in found] == whole
+    assert any(results.total_is_estimate for results in found)
 
 
 @pytest.mark.parametrize(

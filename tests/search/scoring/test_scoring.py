@@ -8,8 +8,8 @@ from helpers import ids, link, page
 from reference import STEMS, Reference, files_of, random_site
 
 import search
-from indexer.write import bounds, merge, runs
-from search.scoring import bm25f, skipping
+from indexer.format import terms
+from indexer.write import merge, runs, tiers
 from search.scoring.models import MODELS
 from search.weights import checked_weights
 
@@ -50,36 +50,14 @@ def test_no_anchors_equals_an_index_built_without_anchor_text(crawl, model):
 
 def test_an_index_is_the_same_however_it_is_cut_into_runs(crawl, monkeypatch):
     files = files_of(random_site(random.Random(6), 50))
+    monkeypatch.setattr(terms, "TIERED_FROM", 0)
+    monkeypatch.setattr(tiers, "MIN_POSTINGS", 24)
     whole = crawl(files).index.pages.file
     monkeypatch.setattr(runs, "_RUN_CHARACTERS", (100, 900))
     monkeypatch.setattr(merge, "_POSTINGS_AT_ONCE", (10, 100))
     cut = crawl(files).index.pages.file
     for name in set(whole.names) - {"shards"}:
         assert whole[name].tolist() == cut[name].tolist(), name
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_skipping_postings_never_changes_the_hits(crawl, monkeypatch, seed):
-    chance = random.Random(seed)
-    words = [f"w{rank}" for rank in range(200)] + ["oak", "oaks"]
-
-    def text(count):
-        return " ".join(chance.choices(words, [1 / rank for rank in range(1, 201)] + [0.1, 0.1], k=count))
-
-    def body():
-        target = f"{int(500 * chance.random() ** 3)}.html"
-        return f"<p>{text(chance.randint(5, 60))} {link(target, text(2))}</p><h2>{text(2)}</h2>{text(9)}"
-
-    monkeypatch.setattr(bounds, "BOUNDED_FROM", 20)
-    engine = crawl({f"{number}.html": page(text(3), body()) for number in range(500)})
-    cases = [(text(chance.randint(1, 4)), chance.random() < 0.7, chance.random() < 0.7) for _ in range(200)]
-    expected = [engine.search(query, 10, *switches) for query, *switches in cases]
-    for name, value in ("MIN_PAGES", 0), ("MIN_POSTINGS", 0), ("FIRST_READ", 50):
-        monkeypatch.setattr(skipping, name, value)
-    monkeypatch.setattr(bm25f, "_TABLE_PAGES", 0)
-    found = [engine.search(query, 10, *switches) for query, *switches in cases]
-    assert [results.hits for results in found] == [results.hits for results in expected]
-    assert sum(results.total_is_estimate for results in found) > 40
 
 
 def test_hits_do_not_depend_on_how_many_are_asked_for(crawl):

@@ -1,0 +1,140 @@
+"""What a large index does to save time gives the hits that reading every posting does."""
+
+import random
+
+import pytest
+from helpers import link, page
+
+from indexer.format import terms
+from indexer.read import postings
+from indexer.write import tiers
+from search.query import matching
+from search.scoring import bm25f, skipping
+
+PAGES = 600
+WORDS = [f"w{rank}" for rank in range(200)] + ["oak", "oaks"]
+FREQUENCIES = [1 / rank for rank in range(1, 201)] + [0.1, 0.1]
+
+
+def text(chance, count):
+    return " ".join(chance.choices(WORDS, FREQUENCIES, k=count))
+
+
+def random_pages(chance, names, dated=False):
+    def body():
+        target = names[int(len(names) * chance.random() ** 3)]
+        links = link(f"/{target}", text(chance, 2)) + link(f"/{chance.choice(names)}", text(chance, 1))
+        return (
+            f"<p>{text(chance, chance.randint(5, 60))} {links}</p><h2>{text(chance, 2)}</h2>{text(chance, 9)}"
+        )
+
+    def head():
+        date = f"20{chance.randint(10, 25)}-0{chance.randint(1, 9)}-15"
+        return f'<meta property="article:published_time" content="{date}">' if dated else ""
+
+    return {name: page(text(chance, 3), body(), head()) for name in names}
+
+
+def plain(chance):
+    return random_pages(chance, [f"{'ab'[number % 2]}/{number}.html" for number in range(PAGES)])
+
+
+def dated(chance):
+    return random_pages(chance, [f"{'ab'[number % 2]}/{number}.html" for number in range(PAGES)], dated=True)
+
+
+def editions(chance, folders):
+    """Each page in every folder, with a paragraph that differs."""
+    originals = random_pages(chance, [f"{folders[0]}/a/{number}.html" for number in range(PAGES // 3)])
+    return {
+        name.replace(folders[0], folder, 1): html.replace("<h2>", f"<p>{text(chance, 4)}</p><h2>")
+        for name, html in originals.items()
+        for folder in folders
+    }
+
+
+def versions(chance):
+    return editions(chance, ["1.0", "2.0", "3.0"])
+
+
+def translations(chance):
+    files = editions(chance, ["en", "de", "fr"])
+    return {name: html.replace('lang="en"', f'lang="{name[:2]}"') for name, html in files.items()}
+
+
+def random_query(chance):
+    extras = [
+        f'"{text(chance, 2)}"',
+        f'-"{text(chance, 2)}"',
+        f"+{text(chance, 1)}",
+        f"-{text(chance, 1)}",
+        f"title:{text(chance, 1)}",
+        f"{chance.choice(WORDS[10:20])}*",
+        "path:a",
+        "latest",
+    ]
+    return " ".join([text(chance, chance.randint(1, 4)), *chance.sample(extras, chance.choice([0, 0, 1, 2]))])
+
+
+def random_options(chance):
+    weights = {"b": chance.choice([0, 0.5, 1]), "k1": chance.choice([1, 30]), "title": chance.choice([0, 3])}
+    return {
+        "anchors": chance.random() < 0.8,
+        "pagerank": chance.random() < 0.8,
+        "weights": weights if chance.random() < 0.3 else None,
+        "limit": chance.choice([10, 10, 50]),
+        "snippets": False,
+    }
+
+
+def answers(engine, cases):
+    return [engine.search(query, **options) for query, options in cases]
+
+
+def assert_skipping_changes_nothing(engine, chance, monkeypatch):
+    cases = [(random_query(chance), random_options(chance)) for _ in range(200)]
+    expected = answers(engine, cases)
+    assert not any(results.total_is_estimate for results in expected)
+    for name, value in ("MIN_POSTINGS", 0), ("MIN_ALLOWED", 0), ("FIRST_READ", 50), ("MOST_READ", 1):
+        monkeypatch.setattr(skipping, name, value)
+    monkeypatch.setattr(postings, "SEARCHED_FROM", 0)
+    monkeypatch.setattr(postings, "PROBE", 0.05)
+    monkeypatch.setattr(matching, "COMMON", 100)
+    monkeypatch.setattr(bm25f, "_TABLE_PAGES", 0)
+    found = answers(engine, cases)
+    for case, results, whole in zip(cases, found, expected, strict=True):
+        assert results.hits == whole.hits, case
+        assert results.total == whole.total or results.total_is_estimate, case
+    assert sum(results.total_is_estimate for results in found) > 40
+    return found
+
+
+@pytest.fixture(autouse=True)
+def every_index_has_tiers(monkeypatch):
+    monkeypatch.setattr(terms, "TIERED_FROM", 0)
+    monkeypatch.setattr(tiers, "MIN_POSTINGS", 64)
+
+
+@pytest.mark.parametrize("site", [plain, dated, versions, translations])
+def test_skipping_never_changes_the_hits(crawl, monkeypatch, site):
+    chance = random.Random(site.__name__)
+    found = assert_skipping_changes_nothing(crawl(site(chance)), chance, monkeypatch)
+    folded = any(hit.others for results in found if results.total_is_estimate for hit in results.hits)
+    assert folded == (site in (versions, translations))
+
+
+def test_nor_where_pages_list_posts(crawl, monkeypatch):
+    chance = random.Random(0)
+    engine = crawl(plain(chance))
+    engine.index.families.is_feed = engine.index.pages.row % 3 == 0
+    assert_skipping_changes_nothing(engine, chance, monkeypatch)
+
+
+def test_an_estimate_is_near_the_total(crawl, monkeypatch):
+    engine = crawl(plain(random.Random(0)))
+    total = engine.search("w3 w9 path:a").total
+    for name in "MIN_POSTINGS", "MIN_ALLOWED", "FIRST_READ":
+        monkeypatch.setattr(skipping, name, 0)
+    monkeypatch.setattr(skipping, "MOST_READ", 1)
+    results = engine.search("w3 w9 path:a")
+    assert results.total_is_estimate and results.total == pytest.approx(total, rel=0.1)
