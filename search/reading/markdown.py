@@ -83,6 +83,8 @@ def _cell(blocks: list[Block]) -> str:
 
 def _inline(text: str) -> str:
     """A word that would be read as markup is nearly always code, and backticks disturb less than escapes."""
+    if not _MARKUP.search(text):
+        return text
     return _WORD.sub(lambda word: _as_code(word[0]) if _has_markup(word) else word[0], text)
 
 
