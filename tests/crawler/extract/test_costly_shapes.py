@@ -1,11 +1,16 @@
 """Pages on which the parser, left to itself, would take quadratic time."""
 
-import time
+import os
 
 import pytest
 from helpers import ids, page
 
-MANY = range(60_000)  # each shape would take five seconds or more
+MANY = range(120_000)  # each shape would take twenty seconds or more, and takes under one
+
+
+def processor_seconds():
+    """With those of the workers that have ended."""
+    return sum(os.times()[:4])
 
 
 @pytest.mark.parametrize(
@@ -19,9 +24,9 @@ MANY = range(60_000)  # each shape would take five seconds or more
 )
 def test_a_flat_page_that_never_closes_its_tags_is_read_in_linear_time(crawl, shape):
     body = "".join(shape.format(number) for number in MANY)
-    start = time.process_time()
+    start = processor_seconds()
     engine = crawl({"a.html": page("Notes", f"{body}<p>lantern")})
-    assert time.process_time() - start < 4
+    assert processor_seconds() - start < 16
     assert ids(engine, "lantern") == ["a.html"]
 
 
