@@ -12,7 +12,7 @@ from crawler.sources.live.scope import Scope, may_share_secrets
 from crawler.sources.live.traps import MAX_REDIRECTS
 from crawler.sources.live.visits import Visit, Visitor
 from crawler.sources.source import EXCLUDED
-from crawler.store.records import Kind
+from crawler.store.records import UNSELECTED, Kind
 
 _LONG_DELAY = 1.0  # seconds
 
@@ -68,7 +68,7 @@ def _announce_delay(scope: Scope, delay: float, pages: int) -> None:
 def _check(url: str, visit: Visit, robots: Robots) -> None:
     if visit.reason in logins.DENIED:
         raise InlinkError(f"cannot crawl {url}: {visit.reason}; {logins.REMEDY}")
-    if visit.kept or visit.reason in ("", EXCLUDED):
+    if visit.kept or visit.reason in ("", EXCLUDED, UNSELECTED):
         return
     # A server that answers nothing at all is not a matter of robots.txt.
     reason = robots.failure if robots.failure and not robots.failure.startswith("HTTP") else visit.reason

@@ -21,7 +21,7 @@ from crawler.sources.live.pacing import CONNECTIONS, Failure
 from crawler.sources.live.traps import Likeness, likeness
 from crawler.sources.responses import Response, glob_path, skipped_url
 from crawler.sources.source import EXCLUDED, CrawlOptions
-from crawler.store.records import Kind, Record
+from crawler.store.records import UNSELECTED, Kind, Record
 from crawler.store.shards import Shard, StoredRecord
 from crawler.urls import Place
 
@@ -127,7 +127,7 @@ class Visitor:
             included,
             self._options.selection,
         )
-        if record.reason == CUT_SHORT and old and not old.shard.column("reason")[old.row]:
+        if record.reason == CUT_SHORT and old and old.shard.column("reason")[old.row] in ("", UNSELECTED):
             raise Failure(CUT_SHORT)  # a whole copy is worth more
         return record
 

@@ -167,6 +167,12 @@ def test_a_limited_crawl_is_the_same_in_whatever_order_replies_arrive(limit):
     assert len(first[0]) == limit.get("max_pages", len(first[0]))
 
 
+def test_a_start_page_without_the_selected_content_is_read_whole():
+    with serving({"/": hub("Front", "a"), "/a": page("A", "<main>oak</main>")}) as site:
+        engine = site.crawl(content="main")
+    assert (engine.pages, engine.skips, engine.report.warnings) == ({"/", "/a"}, {}, [])
+
+
 def test_a_redirect_adds_nothing_to_the_depth():
     routes = {"/": hub("Front", "a", "r"), "/a": hub("A", "b", "c"), "/r": moved("/b"), "/b": page("B")}
     with serving(routes) as site:
