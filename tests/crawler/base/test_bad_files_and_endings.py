@@ -144,7 +144,7 @@ def test_running_out_of_memory_is_one_line(tmp_path, megabytes):
 
 
 def test_open_files_do_not_grow_with_the_index(tmp_path):
-    files = {f"{n}.html": page(str(n), f"<p>lantern<!--{'x' * 600_000}-->") for n in range(24)}
+    files = {f"{n}.html": page(str(n), f"<p>lantern<!--{'x' * 2**21}-->") for n in range(24)}
     few = capped(resource.RLIMIT_NOFILE, 20)
     inlink("crawl", write_site(tmp_path / "site", files), "--processes", 1, preexec_fn=few)
     assert len(list(tmp_path.glob("inlink-index/*.shard"))) > 20
