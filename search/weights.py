@@ -27,7 +27,7 @@ class Weights(NamedTuple):
     part: float = 0.25  # a word within a longer name
     stop_word: float = 0.1  # fades as the query becomes a question
     rarity_power: float = 0.2  # of idf, for a name. It grows as the query becomes a question
-    question_words: float = 4.5  # after the first, that make a query half a question
+    question_words: float = 5.0  # after the first, that make a query half a question
 
     # The second pass: the most that each signal adds, where the best page has 1 from the first.
     whole_name: float = 0.6

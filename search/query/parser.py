@@ -65,6 +65,10 @@ class Clause(NamedTuple):
         return bool(self.sign or self.operator or self.quoted)
 
     @property
+    def is_plain_phrase(self) -> bool:
+        return self.quoted and not (self.sign or self.operator)
+
+    @property
     def is_filter(self) -> bool:
         return self.operator in FILTERS
 
@@ -97,6 +101,19 @@ def parse(text: str) -> Query:
     if all(clause.excludes or clause.operator == "in" for clause in clauses):
         clauses = [clause if clause.operator else clause._replace(sign="") for clause in clauses]
     return Query(clauses, is_cut)
+
+
+def unquoted(text: str) -> str:
+    """The query with its plain phrases as loose words, of which none turns into a sign or an operator."""
+
+    def as_words(match: re.Match[str]) -> str:
+        return f"{match[2]} {match[4]}" if match[2] else match[4]
+
+    def opened(match: re.Match[str]) -> str:
+        sign, operator, phrase, _ = match.groups()
+        return match[0] if sign or operator or phrase is None else _CLAUSE.sub(as_words, phrase)
+
+    return _CLAUSE.sub(opened, text[:MAX_CHARACTERS].translate(_QUOTES))
 
 
 def _without_operator(match: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Completes or corrects the words of a query that are nowhere in the index."""
+"""Mends what a query has and the index lacks: it completes or corrects words, and opens quotations."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from indexer.read.lexicon import Lexicon
 from indexer.read.postings import PostingReader
 from search.query.matching import Matcher
 from search.query.near_words import NearWords
-from search.query.parser import Clause, Word, takes_star
+from search.query.parser import Clause, Word, takes_star, unquoted
 from search.query.slips import unlikeliness
 from search.query.stop_words import STOP_WORDS
 from search.query.terms import run_together
@@ -23,6 +23,7 @@ MAX_MENDED = 8  # unknown words
 _MAX_CANDIDATES = 6  # for each of them
 _MAX_COMPANY = 4  # of the query's other words: the rarest
 
+_QUESTION = 3  # loose words. With fewer, a phrase is what the query is about
 _SHORTEST = 4  # letters; shorter words are too close to everything
 _COST = 2.0  # of a step of `unlikeliness`, in log frequency
 _APART = 0.1  # pages that a word counts for if it is on every page, but never with the query's others
@@ -50,7 +51,17 @@ class Speller:
                 is_no_typo and is_no_typo(word.folded, better)
             ):
                 result = result[: word.start] + better + result[word.stop :]
+        if self._quotes_an_example(clauses):
+            result = unquoted(result)
         return result if result != text else None
+
+    def _quotes_an_example(self, clauses: list[Clause]) -> bool:
+        """Whether it is a question whose phrases no page has, as in: copy "my notes.txt" to a folder."""
+        phrases = [clause for clause in clauses if clause.is_plain_phrase]
+        if not phrases or sum(not clause.restricts for clause in clauses) < _QUESTION:
+            return False
+        allowed = self._matcher.allowed(phrases, anchors=True)
+        return allowed is not None and not allowed.any()
 
     def _unknown(self, clauses: list[Clause]) -> Iterator[tuple[Clause, Word]]:
         """The words that no page has in any spelling, and the ends of dotted names that none has."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from indexer.analysis.words import PAIR, figures, is_number, parts, unaccented
 from indexer.read.lexicon import Form, Lexicon
 from search.query.parser import Apart, Clause, Word
-from search.query.stop_words import STOP_WORDS
+from search.query.stop_words import CONTRACTION, STOP_WORDS
 from search.weights import REPEAT_POWER, Weights
 
 _SHORT_QUERY = 3  # words. In "if statement" or "group by", the stop word is the point
@@ -118,7 +118,8 @@ def _wanted(lexicon: Lexicon, clauses: list[Clause]) -> Iterator[_Wanted]:
     everything = [word.folded for clause in clauses for word in clause.words]
     demote = len(everything) > _SHORT_QUERY and not STOP_WORDS.issuperset(everything)
     for clause in clauses:
-        words = clause.words
+        words, may_be_stop = clause.words, demote and not clause.restricts
+        is_contraction = len(words) == 2 and CONTRACTION.fullmatch(clause.text)
         for before, word, after in zip([None, *words], words, [*words[1:], None], strict=False):
             if word.is_symbol:
                 is_glue = after is not None and after.start == word.stop and word.text.isascii()
@@ -131,7 +132,7 @@ def _wanted(lexicon: Lexicon, clauses: list[Clause]) -> Iterator[_Wanted]:
                     yield _Wanted(pair, Role.WORD, 2) if word.unspaced else _Wanted(pair, Role.PAIR)
                 if word.unspaced and (word.joined or (before and before.joined)):
                     continue  # one shared character is no match: it takes a pair
-                is_stop = demote and word.folded in STOP_WORDS and not clause.restricts
+                is_stop = may_be_stop and (word.folded in STOP_WORDS or is_contraction)
                 yield _Wanted(word.spelling, Role.STOP if is_stop else Role.WORD)
                 yield from _within(lexicon, word, everything)
 

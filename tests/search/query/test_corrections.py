@@ -101,3 +101,25 @@ def test_near_words_are_those_within_the_edit_distance(crawl, letters):
     for typed in sorted(words)[::25]:
         edits = 2 if len(typed) >= 7 else 1
         assert set(near.of(typed)) == {word for word in words if OSA.distance(typed, word) <= edits}
+
+
+@pytest.mark.parametrize(
+    ("typed", "searched"),
+    [
+        ('do sheep graze on "my own hill"', "do sheep graze on my own hill"),
+        ("do sheep graze on “hill -farm site:x.org”", "do sheep graze on hill farm site x.org"),
+        ('do sheep graze "on the farm"', None),
+        ('do sheep graze on +"my own hill"', None),
+        ('sheep graze "my own hill"', None),
+    ],
+)
+def test_a_question_does_without_the_quotes_of_a_phrase_that_no_page_has(engine, typed, searched):
+    results = engine.search(typed)
+    assert results.corrected == searched
+    assert [hit.title for hit in results.hits[:1]] == (["farm"] if searched or "the farm" in typed else [])
+    assert engine.search(typed, correct=False).total == ("the farm" in typed)
+
+
+def test_a_contraction_in_a_question_is_no_keyword(crawl):
+    engine = crawl({"a.html": page("Don T", "Don T. is here."), "b.html": page("Notes", "Lamps need oil.")})
+    assert engine.search("why don't my lamps burn").hits[0].id == "b.html"
