@@ -20,6 +20,7 @@ class Head:
         self.refresh_delay = 0
         self.robots: set[str] = set()
         self.translations: list[str] = []  # hrefs
+        self.title_nodes: list[LexborNode] = []  # no part of the text, wherever they stand
         self.meta: dict[str, str] = {}  # the first content given under each name, in lower case
         if root := tree.root:
             given = root.attributes.get
@@ -38,7 +39,7 @@ class Head:
             else:
                 if not self.title and not inside(node, {"svg"}):  # there it names an icon
                     self.title = node.text()
-                node.decompose()
+                self.title_nodes.append(node)
         self.language = self.language or self.meta.get("content-language", "")
 
     def _read_link(self, attributes: dict[str, str | None]) -> None:

@@ -4,9 +4,10 @@ Only the whole site can tell which of them are its template: see `crawler.site.t
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -61,8 +62,8 @@ def find_margins(body: LexborNode, heading: LexborNode | None) -> list[tuple[Lex
     The content is the smallest block that has both the page's heading and most of its text.
     """
     ancestors = list(_ancestors(heading, body))
-    path, sizes = ancestors[:_MAX_DEPTH], list(accumulate(_own_sizes([*ancestors, body]))) if heading else []
-    depth = next((depth for depth in range(1, len(path)) if 2 * sizes[depth] > sizes[-1]), len(path))
+    path = ancestors[:_MAX_DEPTH]
+    depth = min(max(_first_with_most([*ancestors, body]), 1), len(path)) if heading else 0
     content = path[depth] if depth < len(path) else body
     on_path = {node.mem_id for node in path}
     found: dict[int, tuple[LexborNode, int, Standing]] = {}
@@ -95,14 +96,36 @@ def _place(*description: str | None) -> tuple[int, bool]:
     return digest(name.translate(_DIGITS)) >> 33, bool(_FURNITURE.search(name))
 
 
-def _own_sizes(path: list[LexborNode]) -> Iterator[int]:
-    """About how many characters each node shows outside the one before it, so that no text is read twice."""
-    inner = 0
-    for node in path:
-        others = [child for child in node.iter(include_text=True) if child.mem_id != inner]
-        text = "".join([each.text_lexbor() for each in others if each.is_text_node or each.is_element_node])
-        yield len(text) - text.count(" ") - text.count("\f")
-        inner = node.mem_id
+def _first_with_most(nested: list[LexborNode]) -> int:
+    """The place of the first of these nodes, each the child of the next, with over half the last one's text.
+
+    What each adds to the one before is weighed from both ends, always on the lighter side. The answer lies
+    where the two meet, so little of the content itself need be read.
+    """
+    ids = {node.mem_id for node in nested}
+    unweighed = deque(
+        [
+            (place, child)
+            for place, node in enumerate(nested)
+            for child in node.iter(include_text=True)
+            if child.mem_id not in ids
+        ]
+    )
+    low, high, inner, outer = 0, len(nested) - 1, 0, 0
+    while unweighed and low < high:
+        if inner <= outer:
+            low, node = unweighed.popleft()
+            inner += _size(node)
+        else:
+            high, node = unweighed.pop()
+            outer += _size(node)
+    return low if inner > outer else high
+
+
+def _size(node: LexborNode) -> int:
+    """About how many characters it shows."""
+    text = node.text_lexbor() if node.is_text_node or node.is_element_node else ""
+    return len(text) - text.count(" ") - text.count("\f")
 
 
 def _ancestors(node: LexborNode | None, body: LexborNode) -> Iterator[LexborNode]:

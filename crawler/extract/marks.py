@@ -110,7 +110,7 @@ def _lines(pieces: list[bytes], marks: int) -> tuple[list[str], list[int]]:
     firsts = (is_extra[1:] > is_extra[:-1]).nonzero()[0]
     late_ends = (is_extra & (rest == ord("\n"))).nonzero()[0]
     rest[firsts.take(firsts.searchsorted(late_ends) - 1)] = ord("\n")
-    rest *= ~is_extra
+    rest[is_extra.nonzero()[0]] = 0
 
     line_of = np.zeros(marks, np.int64)  # a mark that follows a line's last word belongs to the next line
     line_of[numbers] = (data == ord("\n")).nonzero()[0][1:].searchsorted(places, "right")

@@ -58,8 +58,6 @@ class Markup:
         tags = _tags_of(source).tamed()
         self._present = tags.may_have(_SOUGHT)
         self._tree = LexborHTMLParser(tags.with_breaks(), options=LexborDocumentOptions.WO_EVENTS)
-        self._landmarks = Landmarks(self._tree, self._present)  # before anything is taken out
-        self.ids = self._landmarks.ids
         self.head = Head(self._tree, tags)
         self.links: dict[RawLink, int | None] = {}  # each with the line that it first stands in, if any
         self.heading = ""  # the one that names the page
@@ -68,11 +66,14 @@ class Markup:
         self.declared_date, self.marked_date = dates.declared_date(self.head.meta, html, self._words), 0
 
     def read_body(self) -> None:
-        self._add_links((href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href)
         body = self._tree.body or self._tree.root
         assert body, "the parser makes up what a page lacks"
-        self.is_unselected = self._selection.misses(body)
-        self._read_body(body)
+        landmarks = Landmarks(self._tree, self._present)  # before anything is taken out
+        for node in reversed(self.head.title_nodes):
+            node.decompose()
+        self.ids, self.is_unselected = landmarks.ids, self._selection.misses(body)
+        self._add_links((href, "", NAVIGATION | TRANSLATION) for href in self.head.translations if href)
+        self._read_content(body, landmarks)
         self.outline.add_ids(self.ids)
         if len(self.links) > MAX_LINKS:
             raise Refused(TOO_MANY_LINKS)
@@ -80,7 +81,7 @@ class Markup:
     def _add_links(self, links: Iterable[RawLink]) -> None:
         self.links.update(dict.fromkeys(links))
 
-    def _read_body(self, body: LexborNode) -> None:
+    def _read_content(self, body: LexborNode, all_landmarks: Landmarks) -> None:
         self._in_comments = links_in_comments(body) if self._words & COMMENT_WORDS else set()
         for node in self._selection.left_out(body):
             self._take_out_menu(node)
@@ -93,7 +94,7 @@ class Markup:
         if "iframe" in self._present:
             for node in body.css("iframe"):
                 empty(node)
-        landmarks, names, tags = self._landmarks.remaining()
+        landmarks, names, tags = all_landmarks.remaining()
         heading = own_heading(
             self.head.title, [node for node, tag in zip(landmarks, tags, strict=True) if tag in HEADINGS]
         )

@@ -3,6 +3,7 @@
 Most of what extraction looks for is on few pages, and asking the tree for each thing would double its time.
 """
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,17 +11,17 @@ import numpy as np
 from crawler.base.arrays import Array
 
 _BITS = 18
+_FACTOR, _SHIFT = np.array(0x9E3779B1, np.uint32), np.array(32 - _BITS, np.uint32)
 _MOST_SLOTS = 6
+_ALL_SEEN = re.compile(b"\1" * _MOST_SLOTS)
 _SHORTEST = 5  # bytes: wherever such a word starts, it covers four that start at an even place
 
 
 def _slots(data: bytes) -> Array:
     """A hash of the four bytes at each even place, in no particular order."""
-    slots = np.concatenate(
-        [np.frombuffer(each, "<u4", len(each) // 4) for each in (data, memoryview(data)[2:])]
-    )
-    slots *= np.uint32(0x9E3779B1)
-    slots >>= np.uint32(32 - _BITS)
+    even, odd = len(data) & ~3, len(data) - 2 & ~3
+    slots = np.frombuffer(data[:even] + data[2 : 2 + odd], "<u4") * _FACTOR
+    slots >>= _SHIFT
     return slots.astype(np.intp)
 
 
@@ -28,13 +29,13 @@ class Mentions:
     def __init__(self, words: Iterable[str]) -> None:
         self._words = list(words)
         assert min(map(len, self._words)) >= _SHORTEST
-        # A column for each of the two ways in which a word can fall: its slots, repeated to one length.
+        # For each of the two ways in which a word can fall: its slots, repeated, and one that is never seen.
         ways = [_slots(word.encode()[shift:]).tolist() for word in self._words for shift in (0, 1)]
-        self._slots = np.array([[way[number % len(way)] for way in ways] for number in range(_MOST_SLOTS)])
+        self._slots = np.array([[*(way * _MOST_SLOTS)[:_MOST_SLOTS], 2**_BITS] for way in ways])
 
     def in_source(self, source: bytes) -> set[str]:
         """All the words that it has, and now and then another."""
-        seen = np.zeros(2**_BITS, np.bool_)
+        seen = np.zeros(2**_BITS + 1, np.bool_)
         seen[_slots(source)] = True
-        possible = np.logical_and.reduce(seen.take(self._slots)).nonzero()[0].tolist()
-        return {self._words[way // 2] for way in possible}
+        found = _ALL_SEEN.finditer(seen.take(self._slots).tobytes())
+        return {self._words[way.start() // (2 * _MOST_SLOTS + 2)] for way in found}
