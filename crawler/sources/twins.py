@@ -15,7 +15,7 @@ def with_twins(entries: list[Entry]) -> Iterator[Entry]:
     present = {entry.path for entry in entries if not entry.skip and not entry.real}
     excluded = {entry.path for entry in entries if entry.skip == EXCLUDED}
     for entry in entries:
-        if not (forms := _better_forms(entry.path)) or entry.path not in present:
+        if entry.path not in present or not (forms := _better_forms(entry.path)):
             yield entry
         elif twin := next(filter(present.__contains__, forms), ""):
             yield Entry(entry.path, stamp=twin, real=twin)

@@ -68,9 +68,7 @@ def walk(root: Path, options: CrawlOptions, index: Path | None = None) -> Iterat
                     pending.append((f"{path}/", real and f"{real}/"))
                 elif not item.is_file():
                     yield Entry(path, skip="not a regular file")
-                elif (
-                    options.include and not options.allows(display_name(path)) and not WARC_NAME.search(name)
-                ):
+                elif not options.allows(display_name(path)) and not WARC_NAME.search(name):
                     yield Entry(path, skip=EXCLUDED)
                 else:
                     yield Entry(path, stamp=real, real=real) if real else _file(path, item.stat())
@@ -87,7 +85,7 @@ def _reason_to_pass(
         return "HTTrack's own file"
     if name.endswith(".orig") and (name[:-5] in siblings or f"{name[:-5]}.html" in siblings):
         return "wget's backup copy"
-    return EXCLUDED if options.exclude and options.excludes(display_name(path)) else ""
+    return EXCLUDED if options.excludes(display_name(path)) else ""
 
 
 def _follow(root: Path, path: str, pending: list[tuple[str, str]]) -> Iterator[Entry]:

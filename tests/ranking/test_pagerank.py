@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -83,7 +84,7 @@ def test_small_teleports_converge(shape, teleport):
     assert np.abs(pagerank(matrix(graph), teleport).scores - solved(graph, teleport)).sum() < 1e-9
 
 
-@pytest.mark.parametrize("many_edges", [0, 2**20])
+@pytest.mark.parametrize("many_edges", [0, 10**9])
 def test_rounding_in_a_page_with_very_many_links_does_not_stop_it(monkeypatch, many_edges):
     monkeypatch.setattr(module, "_MANY_EDGES", many_edges)
     leaves, teleport = np.arange(1, 100_001), 0.001
@@ -147,11 +148,12 @@ def test_mistakes_are_named(arguments, message):
     assert message in refusal("rank", "--edges", edge_file(THREE_PAGES), *arguments)
 
 
-@pytest.mark.parametrize("command", [["rank"], ["hits", "ferry"]])
-def test_quick_commands_do_not_load_scipy(demo_index, command):
+@pytest.mark.parametrize("command", [["rank"], ["hits", "ferry"], ["crawl", "--teleport", "0.2"]])
+def test_quick_commands_do_not_load_scipy(demo_index, tmp_path, command):
+    index = shutil.copytree(demo_index, tmp_path / "copy")
     script = "import sys; from search.cli.main import main; "
     script += "sys.exit(main(sys.argv[1:]) or 'scipy' in sys.modules)"
     done = subprocess.run(
-        [sys.executable, "-c", script, *command, "--index", demo_index], env=environment(), timeout=60
+        [sys.executable, "-c", script, *command, "--index", index], env=environment(), timeout=60
     )
     assert done.returncode == 0

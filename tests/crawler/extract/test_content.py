@@ -13,7 +13,7 @@ from crawler.extract.media import Media
 from crawler.extract.mentions import Mentions
 from crawler.store.layout import BULLET, NUMBERED, read_label, read_line, read_sections
 from crawler.store.records import NOFOLLOW, NOWHERE
-from crawler.urls import Place
+from crawler.urls import Place, join, key
 
 URL = "http://site.example/a/page.html"
 
@@ -69,6 +69,41 @@ def test_code_keeps_its_lines_and_indentation(listing):
     lines = lines_of(listing)
     assert all(line.is_code for line in lines)
     assert "\n".join(line.text for line in lines) == "if hot:\n\tcool(kiln)\n\n\n    wait()  # long"
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ('<span class="k">if</span> <span class="n">a</span><span class="o">&lt;</span>b', "if a<b"),
+        ('<span class="o">&</span><span class="n">para</span> &<span class="n">lt</span>', "&para &lt"),
+        ('a<<span class="n">b</span> c', "a<b c"),
+        ('<span class="ln">1</span><span class="n">fire</span>', "fire"),
+    ],
+)
+def test_highlighted_code_reads_as_it_looks(code, text):
+    assert [line.text for line in lines_of(f'<div class="highlight"><pre>{code}</pre></div>')] == [text]
+
+
+def test_a_selector_may_name_a_highlighted_token(crawl):
+    body = '<pre class="highlight"><span class="gp">prompt</span> <span class="n">fire</span></pre>'
+    engine = crawl({"a.html": page("A", body)}, ignore=[".gp"])
+    assert (ids(engine, "fire"), ids(engine, "prompt", correct=False)) == (["a.html"], [])
+
+
+def test_an_id_in_a_menu_or_the_head_can_be_linked_to_but_starts_no_section():
+    body = "<nav><h2 id=menu>Menu</h2></nav><a href=#menu>up</a> <a href=#look>on</a> <a href=#gone>off</a>"
+    record = record_of(page("Notes", body, "<style id=look></style>"))
+    assert len(read_sections(record.text)) == 1
+    assert [read_label(each.label) for each in record.links] == [("off", "gone")]
+
+
+@pytest.mark.parametrize(
+    "folder", ["", "./", "../", "../../../", "/", "b/../c/", "https://Other.example/d/", "//x/"]
+)
+def test_a_link_leads_where_a_browser_would_go(folder):
+    for href in (folder + name for name in ("e.html", "f-1", "..", ".g", "h:i", "%6A.html", "k?l/m")):
+        address = join(URL, href)
+        assert Place(URL).target(href) == (key(address) if address else "")
 
 
 def test_a_phrase_runs_over_a_line_end_in_preformatted_text(crawl):

@@ -2,9 +2,12 @@
 
 from dataclasses import MISSING, fields, replace
 
+import numpy as np
+import pytest
+
 from crawler.base.arrays import digest
 from crawler.store.records import Kind, Link, Margin, Record
-from crawler.store.shards import Shard, write_shard
+from crawler.store.shards import SHARDS, Shard, shard_cuts, write_shard
 
 _SPECIAL = {"kind": Kind.DOCUMENT, "keys": ["a/b"], "key_digests": [], "margins": [Margin(3, 9, 2**30, 1)]}
 
@@ -22,3 +25,10 @@ def test_every_field_of_a_record_survives_a_shard(tmp_path):
     path = write_shard(tmp_path, [Record("first", Kind.FILE, ["x", "y"]), record])
     assert list(Shard(path).read([1])) == [replace(record, keys=[], key_digests=[digest("a/b")])]
     assert write_shard(tmp_path, Shard(path).read([0, 1])) == path
+
+
+@pytest.mark.parametrize("costs", [[], [0], [0, 2**26, 0, 0], [2**14] * 9000, [5, 2**22] * 50])
+def test_every_input_goes_into_one_of_a_few_shards(costs):
+    cuts = shard_cuts(np.array(costs, np.int64))
+    assert [number for cut in cuts for number in range(*cut)] == list(range(len(costs)))
+    assert len(cuts) <= SHARDS
