@@ -35,7 +35,7 @@ class Weights(NamedTuple):
     section: float = 1.3  # fades as the query becomes a question
     passage: float = 1.0  # grows as it does
     opening: float = 2.3  # likewise
-    context: float = 1.1  # doubles as it does
+    context: float = 0.9  # trebles as it does
     proximity: float = 0.6
 
     # Meaning, in an index that has vectors: what each signal adds for a nearness of 1 to a long question.

@@ -83,8 +83,8 @@ class BM25F(Model):
             return super().coverage(text_tf, anchor_tf, scoring)
         shares = scoring.shares_among([term.is_word for term in scoring.terms])
         shares *= MISSING_WORD * (1 - scoring.question) ** COVERAGE_FADE
-        missing = shares.astype(np.float32).dot((text_tf + anchor_tf == 0).astype(np.float32))
-        return np.asarray(np.square(1 - missing))
+        had = 1 - shares.astype(np.float32).dot((text_tf + anchor_tf == 0).astype(np.float32))
+        return np.asarray(had * had * had)
 
     def link_weight(self, scoring: Scoring) -> float:
         """Of the pages that have a name, the popular one is meant. That says little of an answer."""

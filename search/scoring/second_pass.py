@@ -50,7 +50,7 @@ def second_pass(
         context = highest(links.target, len(pages), links.score) * (1 - sections.link_name)
         # The words around a link may be about something else, so they only back up the page's own case.
         parts[Signal.CONTEXT] = (
-            context * scores * (weights.context * (1 + scoring.question) / (scores.max() or 1))
+            context * scores * (weights.context * (1 + 2 * scoring.question) / (scores.max() or 1))
         )
         scores = scores + parts[Signal.CONTEXT]
     if meaning:

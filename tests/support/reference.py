@@ -233,7 +233,7 @@ class Reference:
             term: math.log((len(self.site) + 1) / (self.df(term, anchors) + 0.5)) ** power for term in query
         }
         self.shares = {term: value / sum(idf.values()) for term, value in idf.items()}
-        kept = {name: (1 - 0.9 * (1 - q) ** 16 * self.missing(name)) ** 2 for name in self.site}
+        kept = {name: (1 - 0.9 * (1 - q) ** 16 * self.missing(name)) ** 3 for name in self.site}
         first = {
             name: kept[name] * (text + pagerank * w.link * (1 - q) ** 2 * self.link_prior(name))
             for name in self.site
@@ -261,7 +261,7 @@ class Reference:
         leading = max(scores[name] for name in head)
         for name in head if anchors else ():
             context = max(self.context(source, name) * self.credit(source) for source in head)
-            scores[name] += w.context * (1 + q) * context * unnamed[name] * scores[name] / leading
+            scores[name] += w.context * (1 + 2 * q) * context * unnamed[name] * scores[name] / leading
         if pagerank:
             self.hold_back(scores, head, reached, kept)
         return scores

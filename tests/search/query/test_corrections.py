@@ -116,7 +116,7 @@ def test_near_words_are_those_within_the_edit_distance(crawl, letters):
 def test_a_question_does_without_the_quotes_of_a_phrase_that_no_page_has(engine, typed, searched):
     results = engine.search(typed)
     assert results.corrected == searched
-    assert [hit.title for hit in results.hits[:1]] == (["farm"] if searched or "the farm" in typed else [])
+    assert [hit.id for hit in results.hits[:1]] == (["15.html"] if searched or "the farm" in typed else [])
     assert engine.search(typed, correct=False).total == ("the farm" in typed)
 
 
