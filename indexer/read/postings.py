@@ -15,7 +15,7 @@ from indexer.read.lexicon import Form
 
 _FIELDS = np.arange(len(Field))[:, None]
 PROBE = 32  # postings can be scanned in the time of one binary search
-SEARCHED_FROM, _WORTH_SEARCHING = 20_000, 3  # postings in all, and more for each page that is wanted
+SEARCHED_FROM, _WORTH_SEARCHING = 10_000, 3  # postings in all, and more for each page that is wanted
 _FEW_PAGES = 200  # are looked for in all of a word's fields at once
 
 
@@ -32,6 +32,10 @@ class Span(NamedTuple):
     @property
     def size(self) -> int:
         return self.stop - self.start
+
+
+def size_of(spans: list[Span]) -> int:
+    return sum([span.stop - span.start for span in spans])
 
 
 class Postings(NamedTuple):
@@ -130,6 +134,8 @@ class PostingReader:
     def fetch_among(self, spans: list[Span], pages: Array) -> Postings:
         """Only the postings of these pages, which are in order. Long lists are searched, not read."""
         column, flags = self._lists.slot, self.flags(pages)
+        if size_of(spans) <= SEARCHED_FROM:
+            return self.fetch(spans).of_pages(flags)
         wanted = self._slots.of(_FIELDS, pages).ravel()
         wanted = wanted[: bisect_right(wanted.data, np.iinfo(column.dtype).max)].astype(column.dtype)
         if len(pages) > _FEW_PAGES:
@@ -152,13 +158,17 @@ class PostingReader:
                 return np.asarray(places.compress(slots.take(places, mode="clip") == wanted) + start)
         return flags.take(self._slots.page(column[start:stop])).nonzero()[0] + start
 
-    def fetch_fields(
-        self, spans: list[Span], fields: Sequence[Field], among: Array | None = None
-    ) -> Postings:
-        """As `fetch`, but only in these fields."""
-        spans = [part for field, part in self.lists(spans) if field is None or field in fields]
-        postings = self.fetch(spans, among)
-        if all(span.in_order for span in spans):
+    def fetch_fields(self, spans: list[Span], fields: Sequence[Field]) -> Postings:
+        """Only the postings in these fields."""
+        return self.only_fields(self.fetch(self.lists_in(spans, fields)), fields)
+
+    def lists_in(self, spans: list[Span], fields: Sequence[Field]) -> list[Span]:
+        """The parts of these spans that may have postings in these fields."""
+        return [part for field, part in self.lists(spans) if field is None or field in fields]
+
+    def only_fields(self, postings: Postings, fields: Sequence[Field]) -> Postings:
+        """Finish what `lists_in` could not do for spans that are out of order."""
+        if all(span.in_order for span in postings.spans):
             return postings
         return postings.where(field_flags(*fields).take(self._slots.field(postings.slot)).nonzero()[0])
 

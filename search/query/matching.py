@@ -6,15 +6,17 @@ from itertools import accumulate
 
 import numpy as np
 
-from crawler.base.arrays import Array, containing, find
+from crawler.base.arrays import Array, containing, distinct
 from indexer.format.fields import Field
 from indexer.read.index import Index
 from indexer.read.lexicon import Form, Lexicon
-from indexer.read.postings import PostingReader, Postings
+from indexer.read.postings import PostingReader, Span, size_of
 from search.query.filters import FILTERS, Filters
 from search.query.parser import Clause, Word
 
-COMMON = 100_000  # pages
+COMMON = 100_000  # pages that have a word
+_SAMPLE, _LEAST_SHARE = 1000, 0.01
+AT_ONCE = 8192  # pages are searched for a phrase, so that their positions stay in the processor's cache
 
 _RUNNING_TEXT = Field.TITLE, Field.HEADING, Field.BODY
 _FIELDS: dict[str, list[Field]] = {
@@ -36,9 +38,9 @@ class Matcher:
         either: dict[str, list[Array]] = {}  # a page is in one place, so several `site:` mean any of them
         for clause in clauses:
             if clause.is_filter and clause.excludes:
-                among = _both(among, ~self._filtered(clause.operator, clause.text))
+                among = _both(among, self._passes_filter(clause))
             elif clause.is_filter:
-                either.setdefault(clause.operator, []).append(self._filtered(clause.operator, clause.text))
+                either.setdefault(clause.operator, []).append(self._passes_filter(clause))
         for matches in either.values():
             among = _both(among, reduce(np.logical_or, matches))
         for clause in clauses:
@@ -52,37 +54,42 @@ class Matcher:
         allowed = self.allowed(clauses, anchors, self._reader.flags(pages))
         return pages if allowed is None else pages.compress(allowed.take(pages))
 
-    def common_phrases(self, clauses: list[Clause]) -> list[Clause]:
-        """Those that have only common words. It pays to look for them on the best pages alone."""
+    def share(self, clauses: list[Clause], anchors: bool) -> float:
+        """About how much of the index the clauses allow, by a sample."""
+        sample = np.arange(0, self._index.size, self._index.size // _SAMPLE + 1)
+        return len(self.passing(clauses, anchors, sample)) / len(sample)
+
+    def common_phrases(self, clauses: list[Clause], anchors: bool) -> list[Clause]:
+        """Those that are slow to find but allow many pages, so that it pays to try only the best pages."""
         return [
             clause
             for clause in (clauses if self._index.size >= COMMON else ())
-            if clause.restricts and len(clause.words) > 1
-            if all(self._lexicon.pages_with(word.spelling) >= COMMON for word in clause.words)
+            if clause.restricts
+            and len(clause.words) > 1
+            and all(self._lexicon.pages_with(word.spelling) >= COMMON for word in clause.words)
+            and self.share([clause], anchors) >= _LEAST_SHARE
         ]
 
     def unmatched_filters(self, clauses: list[Clause]) -> list[str]:
         """The filters that no page of the index passes."""
-        return [
-            str(clause)
-            for clause in clauses
-            if clause.is_filter and (self._filtered(clause.operator, clause.text) == clause.excludes).all()
-        ]
+        return [str(each) for each in clauses if each.is_filter and not self._passes_filter(each).any()]
+
+    def _passes_filter(self, clause: Clause) -> Array:
+        flags = self._filtered(clause.operator, clause.text)
+        return ~flags if clause.excludes else flags
 
     def _containing(self, clause: Clause, anchors: bool, among: Array | None) -> Array:
         """The pages that have the clause's words in a row. Quoted words must be there as they are."""
         fields = [field for field in _FIELDS[clause.operator] if anchors or field != Field.ANCHOR]
         words = clause.words
         offsets = list(accumulate((not word.is_symbol for word in words[:-1]), initial=0))
-        found = self.in_a_row(
-            [self._word_forms(word, clause.quoted) for word in words], fields, offsets, among
-        )
+        forms = [self._word_forms(word, clause.quoted) for word in words]
+        found = self.in_a_row(forms, fields, offsets, among)
         if len(words) == 1 and words[0].apart:
             found |= self.in_a_row(list(map(self._forms, words[0].apart.pieces)), fields, among=among)
         elif len(words) > 1 and not clause.quoted:
-            found |= self.in_a_row(
-                [self._forms("".join(word.spelling for word in words))], fields, among=among
-            )
+            closed = "".join(word.spelling for word in words)
+            found |= self.in_a_row([self._forms(closed)], fields, among=among)
         return found
 
     def _word_forms(self, word: Word, quoted: bool) -> list[Form]:
@@ -105,25 +112,34 @@ class Matcher:
         among: Array | None = None,
     ) -> Array:
         """Flags for the pages that have these words one after another, or else at these offsets."""
-        reader, lists = self._reader, []
-        placed = zip(offsets or range(len(words)), (reader.spans([forms]) for forms in words), strict=True)
+        reader = self._reader
         # The rarest first, so that each of the others is looked for on fewer pages.
-        for offset, spans in sorted(placed, key=lambda entry: sum(span.size for span in entry[1])):
-            postings = reader.fetch_fields(spans, fields, among)
-            among = _both(among, reader.flags(postings.page))
-            if len(words) == 1 or not among.any():
-                return among
-            lists.append((offset, postings))
-        assert among is not None
-        starts = self._starts(*lists[0], among)  # of the phrase, as far as it is known to fit
-        for offset, postings in lists[1:]:
-            starts = starts.compress(find(self._starts(offset, postings, among), starts) >= 0)
-            among = reader.flags(containing(self._index.positions.page_starts, starts + offset))
-        return among
+        lists = (reader.lists_in(reader.spans([forms]), fields) for forms in words)
+        placed = sorted(zip(offsets or range(len(words)), lists, strict=True), key=lambda each: size_of(each[1]))
+        pages = reader.only_fields(reader.fetch(placed[0][1], among), fields).page
+        if among is not None:
+            pages = pages.compress(among.take(pages))
+        if len(words) > 1:
+            pages = distinct(pages)
+            batches = np.array_split(pages, len(pages) // AT_ONCE + 1)
+            pages = np.concatenate([self._with_phrase(placed, fields, batch) for batch in batches])
+        return reader.flags(pages)
 
-    def _starts(self, offset: int, postings: Postings, among: Array) -> Array:
-        """Where a phrase would start that has this word at this offset, in order."""
-        return np.sort(self._reader.positions(postings.of_pages(among)) - offset)
+    def _with_phrase(self, placed: list[tuple[int, list[Span]]], fields: Sequence[Field], pages: Array) -> Array:
+        """Those of these pages that have each word at its offset."""
+        reader, (first_offset, first) = self._reader, placed[0]
+        positions = None  # of the first word, wherever the phrase fits so far
+        for offset, spans in placed[1:]:
+            postings = reader.only_fields(reader.fetch_among(spans, pages), fields)
+            if not len(postings.page):
+                return postings.page
+            if positions is None:
+                own = reader.only_fields(reader.fetch_among(first, distinct(postings.page)), fields)
+                positions = np.sort(reader.positions(own))
+            fitting = np.sort(reader.positions(postings)) - (offset - first_offset)
+            positions = positions.compress(fitting.take(fitting.searchsorted(positions), mode="clip") == positions)
+            pages = distinct(containing(self._index.positions.page_starts, positions))
+        return pages
 
 
 def _both(flags: Array | None, others: Array) -> Array:

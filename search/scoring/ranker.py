@@ -65,7 +65,7 @@ class Ranker:
         factors = {signal: factor for signal, factor in by_page.items() if factor is not None}
         sense = self.interpreter.sense(clauses) if ranking.semantic else None
         meaning = Meaning(self._index, sense) if sense else None
-        phrases = [] if meaning else self.matcher.common_phrases(clauses)
+        phrases = [] if meaning else self.matcher.common_phrases(clauses, ranking.anchors)
         allowed = self.matcher.allowed([each for each in clauses if each not in phrases], ranking.anchors)
         nearest = self.nearest(meaning, allowed, scoring) if meaning else _NO_PAGES
         has_words = any(clause.words and not clause.excludes for clause in clauses)

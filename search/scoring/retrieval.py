@@ -16,7 +16,7 @@ from search.scoring.model import Scoring
 from search.scoring.skipping import Skipper, may_skip
 
 _DEEPER = 8  # times as many pages are tried if too few are left
-_DEEPEST = 30_000
+_DEEPEST = 5_000
 
 
 class Wanted(NamedTuple):
@@ -67,14 +67,13 @@ class Retriever:
                 pages = self._folding.with_kin(pages)
             if wanted.allowed is not None:
                 pages = pages.compress(wanted.allowed.take(pages))
-            tried = len(pages)
             if wanted.phrases:
                 pages = self._matcher.passing(wanted.phrases, scoring.anchors, pages)
             found = self._of(self._reader.fetch_among(spans, pages), None, scoring, wanted)
             if not found.folded.is_final:
                 break
             if skipper.floor(found.matches, count) >= contenders.floor:
-                total = self._estimate(scoring, wanted.allowed) * found.total / tried
+                total = self._estimate(scoring, wanted) * found.total / len(pages)
                 return found._replace(total=max(round(total), found.total), is_estimate=True)
             depth *= _DEEPER
         return None
@@ -99,8 +98,9 @@ class Retriever:
             matches = Matches(*(column.take(stay) for column in matches))
         return Retrieved(matches, len(matches.pages), False, postings, folded, unmatched)
 
-    def _estimate(self, scoring: Scoring, allowed: Array | None) -> float:
+    def _estimate(self, scoring: Scoring, wanted: Wanted) -> float:
         """How many pages would match if words fell on pages independently."""
         size = self._index.size
-        among = size if allowed is None else int(np.count_nonzero(allowed))
-        return among * (1 - math.prod(1 - term.pages / size for term in scoring.terms))
+        among = size if wanted.allowed is None else int(np.count_nonzero(wanted.allowed))
+        share = self._matcher.share(wanted.phrases, scoring.anchors) if wanted.phrases else 1
+        return among * share * (1 - math.prod(1 - term.pages / size for term in scoring.terms))

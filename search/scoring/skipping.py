@@ -13,7 +13,7 @@ import numpy as np
 from crawler.base.arrays import Array, best, distinct
 from indexer.format.terms import has_tiers
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Span
+from indexer.read.postings import PostingReader, Span, size_of
 from search.scoring.bm25f import BM25F
 from search.scoring.first_pass import FirstPass, Matches
 from search.scoring.model import Scoring
@@ -35,7 +35,7 @@ def may_skip(index: Index, spans: list[Span], scoring: Scoring, allowed: Array |
     return (
         has_tiers(index.size)
         and isinstance(scoring.model, BM25F)
-        and sum(span.size for span in spans) >= MIN_POSTINGS
+        and size_of(spans) >= MIN_POSTINGS
         and (allowed is None or int(np.count_nonzero(allowed)) >= MIN_ALLOWED)
     )
 

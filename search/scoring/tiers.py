@@ -15,7 +15,7 @@ from crawler.base.arrays import Array, find
 from indexer.format.fields import Field
 from indexer.format.terms import Tiers, impact_pivots, tier_sizes
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings, Span
+from indexer.read.postings import PostingReader, Postings, Span, size_of
 from search.scoring.bm25f import BM25F
 from search.scoring.first_pass import Frequencies
 from search.scoring.model import Scoring
@@ -47,9 +47,8 @@ class ReadingOrder:
                 self._tiers += _tiers_of(stored, entry, span, field == Field.ANCHOR, gains[field])
         # The root stands for saturation. A list's own tiers keep their order, as they only grow and weaken.
         self._tiers.sort(key=lambda tier: -shares[tier.span.term] * math.sqrt(tier.most) / tier.size)
-        short = sum(span.size for span in self._short)
         # These two have an entry for each number of tiers that may have been read, from none to all.
-        self.sizes = list(accumulate((tier.size for tier in self._tiers), initial=short))
+        self.sizes = list(accumulate((tier.size for tier in self._tiers), initial=size_of(self._short)))
         self.unread = self._unread(len(shares))
 
     def _unread(self, terms: int) -> Frequencies:

@@ -100,6 +100,7 @@ def assert_skipping_changes_nothing(engine, chance, monkeypatch):
     monkeypatch.setattr(postings, "SEARCHED_FROM", 0)
     monkeypatch.setattr(postings, "PROBE", 0.05)
     monkeypatch.setattr(matching, "COMMON", 100)
+    monkeypatch.setattr(matching, "AT_ONCE", 200)
     monkeypatch.setattr(bm25f, "_TABLE_PAGES", 0)
     found = answers(engine, cases)
     for case, results, whole in zip(cases, found, expected, strict=True):
