@@ -115,7 +115,9 @@ class Matcher:
         reader = self._reader
         # The rarest first, so that each of the others is looked for on fewer pages.
         lists = (reader.lists_in(reader.spans([forms]), fields) for forms in words)
-        placed = sorted(zip(offsets or range(len(words)), lists, strict=True), key=lambda each: size_of(each[1]))
+        placed = sorted(
+            zip(offsets or range(len(words)), lists, strict=True), key=lambda each: size_of(each[1])
+        )
         pages = reader.only_fields(reader.fetch(placed[0][1], among), fields).page
         if among is not None:
             pages = pages.compress(among.take(pages))
@@ -125,7 +127,9 @@ class Matcher:
             pages = np.concatenate([self._with_phrase(placed, fields, batch) for batch in batches])
         return reader.flags(pages)
 
-    def _with_phrase(self, placed: list[tuple[int, list[Span]]], fields: Sequence[Field], pages: Array) -> Array:
+    def _with_phrase(
+        self, placed: list[tuple[int, list[Span]]], fields: Sequence[Field], pages: Array
+    ) -> Array:
         """Those of these pages that have each word at its offset."""
         reader, (first_offset, first) = self._reader, placed[0]
         positions = None  # of the first word, wherever the phrase fits so far
@@ -137,7 +141,9 @@ class Matcher:
                 own = reader.only_fields(reader.fetch_among(first, distinct(postings.page)), fields)
                 positions = np.sort(reader.positions(own))
             fitting = np.sort(reader.positions(postings)) - (offset - first_offset)
-            positions = positions.compress(fitting.take(fitting.searchsorted(positions), mode="clip") == positions)
+            positions = positions.compress(
+                fitting.take(fitting.searchsorted(positions), mode="clip") == positions
+            )
             pages = distinct(containing(self._index.positions.page_starts, positions))
         return pages
 

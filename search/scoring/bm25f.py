@@ -13,7 +13,7 @@ from search.query.terms import Term
 from search.scoring.model import Model, Scoring
 from search.weights import CONSENSUS_HALF, COVERAGE_FADE, MISSING_WORD, RARITY_GROWTH, TEXT_CEILING, Weights
 
-_TABLE_PAGES = 2**17  # up to here, each slot's length factor is worked out once and kept
+_TABLE_GAIN = 4  # slots' length factors can be worked out together in the time of one posting's
 
 
 class BM25F(Model):
@@ -25,6 +25,7 @@ class BM25F(Model):
         means = lengths.field_words / index.size if pages is None else lengths.words[pages].mean(axis=0)
         self._mean_lengths = np.maximum(means, 1)
         self._table: tuple[Weights, Array] | None = None
+        self._asked = 0  # postings, since the table was made
 
     def within(self, pages: Array) -> "BM25F":
         return BM25F(self._index, pages)
@@ -38,12 +39,14 @@ class BM25F(Model):
         return np.array([each / total for each in rarity])
 
     def occurrence_weights(self, postings: Postings, scoring: Scoring) -> tuple[Array, Array]:
-        form, weights = postings.weight, scoring.weights
-        if self._index.size > _TABLE_PAGES:
-            return self._slot_factors(postings.slot, weights) * form, form * weights.anchor
-        table = self._table
+        """A table of every slot's factor is made once going without has cost as much."""
+        form, weights, table = postings.weight, scoring.weights, self._table
         if not table or table[0] != weights:
+            self._asked += len(form)
+            if self._asked * _TABLE_GAIN < self._index.slots.count:
+                return self._slot_factors(postings.slot, weights) * form, form * weights.anchor
             table = self._table = weights, self._all_slot_factors(weights)
+            self._asked = 0
         return table[1].take(postings.slot) * form, form * weights.anchor
 
     def _all_slot_factors(self, weights: Weights) -> Array:

@@ -15,7 +15,8 @@ from indexer.read.postings import Postings
 from search.scoring.model import Scoring
 from search.weights import PRIOR_HALF
 
-_SPARSE = 8  # with this many times more cells than postings, give columns to the matching pages only
+# With this many times more cells than postings, give columns to the matching pages only.
+_SPARSE, _SPARSE_CALLS = 3, 4000  # the calls that it takes cost as much as so many more postings
 _SORTED = 16  # with this many times more pages than postings, find those by sorting
 _FEW = 128  # one page in so many is among the best linked
 _VOTES = VOTES.astype(np.float32)
@@ -39,14 +40,17 @@ class FirstPass:
     def __init__(self, index: Index) -> None:
         self._size, self._prior = index.size, index.ranks.prior
 
-    def frequencies(self, postings: Postings, scoring: Scoring) -> Frequencies:
+    def frequencies(self, postings: Postings, scoring: Scoring, less: Array | None = None) -> Frequencies:
+        """`less` is taken off what each posting adds to the text's frequency."""
         pages, column = self._columns(postings.page, len(scoring.terms))
         width = self._size if pages is None else len(pages)
         cell = postings.spread([span.term * width for span in postings.spans], np.int64)
         cell += column
         text_tf, anchor_tf = np.zeros((2, len(scoring.terms), width), np.float32)
         occurrence, vote = scoring.model.occurrence_weights(postings, scoring)
-        np.add.at(text_tf.ravel(), cell, occurrence * postings.counts.astype(np.float32))
+        added = postings.counts.astype(np.float32)
+        added *= occurrence
+        np.add.at(text_tf.ravel(), cell, added if less is None else added - less)
         if scoring.anchors:
             voted = (postings.votes > 0).nonzero()[0]
             # The best form rather than their sum, or varied wording would multiply a farm's one vote.
@@ -85,7 +89,7 @@ class FirstPass:
 
     def _columns(self, page: Array, terms: int) -> tuple[Array | None, Array]:
         """The pages that get a column, or None for all; and the column of each posting."""
-        if len(page) * _SPARSE >= terms * self._size:
+        if (len(page) + _SPARSE_CALLS) * _SPARSE >= terms * self._size:
             return None, page
         if len(page) * _SORTED < self._size:
             return renumbered(page)

@@ -20,11 +20,11 @@ from search.scoring.model import Scoring
 from search.scoring.tiers import ReadingOrder
 
 # With fewer postings, or fewer pages that are allowed, it is quicker to score them all.
-MIN_POSTINGS = 40_000
+MIN_POSTINGS = 30_000
 MIN_ALLOWED = 10_000
-FIRST_READ = 6_000  # postings that are read to find some good pages
+FIRST_READ = 10_000  # postings that are read to find some good pages
 MOST_READ = 0.4  # of them all
-_GROWTH = 6  # of what is read, from one round to the next, at most
+_GROWTH = 10  # of what is read, from one round to the next, at most
 _MARGIN = 0.9  # of the floor. If unseen pages only just miss it, nearly all others stay in the running
 _SEEDS = 2  # pages are scored in full, for each that is wanted, to find a floor
 _LOOK_UP = 6  # postings can be read in the time that it takes to score one page in full
@@ -93,10 +93,11 @@ class Skipper:
 
     def _hopes(self) -> tuple[Array, Array]:
         """The allowed pages in the tiers that have been read, and the hope of each."""
-        postings, unread = self._order.fetch(self._read), self._order.unread
+        (postings, rest), unread = self._order.fetch(self._read), self._order.unread
         if self._allowed is not None:
             postings = postings.of_pages(self._allowed)
-        table = self._first_pass.frequencies(postings, self._scoring)
+        # A page is in a list only once, so the rest of a list that it was met in can give it nothing.
+        table = self._first_pass.frequencies(postings, self._scoring, less=postings.spread(rest, np.float32))
         np.add(table.text_tf, unread.text_tf[:, self._read, None], out=table.text_tf)
         np.maximum(table.anchor_tf, unread.anchor_tf[:, self._read, None], out=table.anchor_tf)
         hopes = self._first_pass.scores(table, self._scoring, self._allowed)

@@ -65,17 +65,17 @@ class ReadingOrder:
             np.maximum.accumulate(anchor_tf[:, ::-1], axis=1)[:, ::-1],
         )
 
-    def fetch(self, count: int) -> Postings:
-        """The short lists, and the first `count` tiers."""
-        lowest = {
-            (tier.span.term, tier.span.start): (tier.span, tier.members) for tier in self._tiers[:count]
-        }
-        read = [*((span, None) for span in self._short), *lowest.values()]
+    def fetch(self, count: int) -> tuple[Postings, list[float]]:
+        """The short lists and the first `count` tiers; and each span's part in the text that is unread."""
+        lowest = {(tier.span.term, tier.span.start): tier for tier in self._tiers[:count]}.values()
+        spans = [*self._short, *(tier.span for tier in lowest)]
+        members = [*[None] * len(self._short), *(tier.members for tier in lowest)]
         places = [
-            np.arange(span.start, span.stop) if members is None else members + np.int64(span.start)
-            for span, members in read
+            np.arange(span.start, span.stop) if own is None else own + np.int64(span.start)
+            for span, own in zip(spans, members, strict=True)
         ]
-        return self._reader.fetch_at([span for span, _ in read], places)
+        rest = [0.0] * len(self._short) + [0.0 if tier.is_anchor else tier.most_below for tier in lowest]
+        return self._reader.fetch_at(spans, places), rest
 
 
 def _tiers_of(stored: Tiers, entry: int, span: Span, is_anchor: bool, gain: float) -> Iterator[_Tier]:

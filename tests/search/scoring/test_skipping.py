@@ -9,7 +9,7 @@ from indexer.format import terms
 from indexer.read import postings
 from indexer.write import tiers
 from search.query import matching
-from search.scoring import bm25f, skipping
+from search.scoring import skipping
 
 PAGES = 600
 WORDS = [f"w{rank}" for rank in range(200)] + ["oak", "oaks"]
@@ -101,7 +101,6 @@ def assert_skipping_changes_nothing(engine, chance, monkeypatch):
     monkeypatch.setattr(postings, "PROBE", 0.05)
     monkeypatch.setattr(matching, "COMMON", 100)
     monkeypatch.setattr(matching, "AT_ONCE", 200)
-    monkeypatch.setattr(bm25f, "_TABLE_PAGES", 0)
     found = answers(engine, cases)
     for case, results, whole in zip(cases, found, expected, strict=True):
         assert results.hits == whole.hits, case
