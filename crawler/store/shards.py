@@ -46,7 +46,6 @@ _TEXT_COLUMNS: dict[str, Callable[[Record], str]] = {
     "fragments": lambda record: record.fragments,
 }
 SHARDS = 24  # for a site of middling size: enough to keep many cores busy
-_PARTS = 18  # of such a site, one of which fills a shard; the smaller ones at the end make up the number
 _USUAL_BYTES, _MOST_BYTES = 2**21, 2**25  # of input for one shard
 
 
@@ -224,9 +223,9 @@ def shard_cuts(costs: Array) -> list[tuple[int, int]]:
     """
     ends, cuts, start = offsets(costs), [], 0
     total = int(ends[-1])
-    most = min(max(total // _PARTS, _USUAL_BYTES), _MOST_BYTES)
+    most = min(max(total // SHARDS, _USUAL_BYTES), _MOST_BYTES)
     while start < len(costs):
-        size = min(max((total - ends[start]) // 3, most // 8), most)
+        size = min(max((total - ends[start]) // 2, most // 4), most)
         stop = min(int(ends.searchsorted(ends[start] + size)), len(costs))
         cuts.append((start, stop))
         start = stop
