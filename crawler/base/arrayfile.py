@@ -20,6 +20,8 @@ from crawler.base.mapping import mapped
 
 Columns = Mapping[str, Array | Iterator[Array]]
 
+_LEVEL = 6  # of compression
+
 
 def write_arrays(
     folder: Path,
@@ -47,7 +49,7 @@ def write_arrays(
                 dtype = piece.dtype.newbyteorder("<")
                 data = np.ascontiguousarray(piece, dtype).view(np.uint8)
                 put(
-                    zstandard.compress(data.reshape(-1, dtype.itemsize).T.tobytes(), 3)
+                    zstandard.compress(data.reshape(-1, dtype.itemsize).T.tobytes(), _LEVEL)
                     if name in compress
                     else data.data
                 )

@@ -131,7 +131,7 @@ def _read_page(capture: Capture, record: Record, robots: set[str]) -> list[str]:
 
     record.kind, record.language = Kind.PAGE, head.language
     destination = head.refresh and place.target(head.refresh.partition("#")[0])
-    onward = [head.refresh] if destination else []
+    onward = [head.refresh] if destination else []  # even from a page whose links are not to be followed
     may_leave = destination and destination.partition("\n")[0] not in urls.url_keys(record.keys[0])
     if may_leave and head.refresh_delay == 0:  # whatever its body says
         return _leave(record, destination, place, onward)

@@ -74,16 +74,15 @@ class Marks:
 
 @lru_cache(maxsize=16)
 def _marks(bits: int) -> list[bytes]:
-    marks = np.zeros((2**bits, 1 + _DIGITS), np.uint8)
-    marks[:, 1:] = _numerals(bits).astype(">u4").view(np.uint8).reshape(-1, _DIGITS)
-    return list(marks.view(f"V{1 + _DIGITS}").ravel().tolist())
+    return [numeral.to_bytes(1 + _DIGITS) for numeral in _numerals(bits).tolist()]  # so a zero comes first
 
 
 @lru_cache(maxsize=16)
 def _numerals(bits: int) -> Array:
     """The digits of each number of so many bits, read as one integer. They are in order."""
     numbers = np.arange(2**bits, dtype=np.uint32)
-    return np.asarray(sum((numbers >> 6 * place & 63) + ord("0") << 8 * place for place in range(_DIGITS)))
+    digits = [(numbers >> 6 * place & 63) + ord("0") for place in range(_DIGITS)]
+    return np.asarray(sum(digit << 8 * place for place, digit in enumerate(digits)))
 
 
 def plain_lines(text: str) -> list[str]:
@@ -124,7 +123,7 @@ def _with_plain_spaces(text: bytes) -> bytes:
 
 def _protected(code: bytes) -> bytes:
     """Each paragraph of the code as one line, which starts with the blank lines before it."""
-    code = code.rstrip()
+    code = code.rstrip()  # of the break before `</pre>` too
     if BLOCK_BREAK.encode() in code:  # a line is often a `div`
         code = _BLOCKS_IN_CODE.sub(lambda run: run[0].translate(None, b"\n\f") + b"\n", code)
     if blank := _FIRST_LINE.match(code):

@@ -19,8 +19,8 @@ _SHORTEST = 5  # bytes: wherever such a word starts, it covers four that start a
 
 def _slots(data: bytes) -> Array:
     """A hash of the four bytes at each even place, in no particular order."""
-    even, odd = len(data) & ~3, len(data) - 2 & ~3
-    slots: Array = np.frombuffer(data[:even] + data[2 : 2 + odd], "<u4") * _FACTOR
+    fours = b"".join([each[: len(each) // 4 * 4] for each in (data, memoryview(data)[2:])])
+    slots: Array = np.frombuffer(fours, "<u4") * _FACTOR
     slots >>= _SHIFT
     return slots.astype(np.intp)
 
