@@ -100,7 +100,7 @@ def _detect(text: str) -> _Detected:
     words = [
         word
         for word in text.split()
-        if (word.rstrip(".,").isalpha() if word.isascii() else word.isprintable())
+        if word.isalpha() or (word.rstrip(".,").isalpha() if word.isascii() else word.isprintable())
     ]
     _, size, found = pycld2.detect(" ".join(words), isPlainText=True)
     codes = [
