@@ -120,7 +120,9 @@ def _start(text: str, before: int, earliest: int, focus: int) -> tuple[int, bool
         return line + 1, False
     if (sentence := text.find(". ", bound, focus)) >= 0:
         return sentence + 2, False
-    return max(earliest, nearest), earliest < focus
+    start = max(earliest, nearest)
+    space = text.find(" ", start - 1, focus) if start else -1  # not after the apostrophe of "I've"
+    return start if space < 0 else space + 1, earliest < focus
 
 
 def _stop(text: str, focus: int, right: int) -> tuple[int, bool]:

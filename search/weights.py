@@ -12,11 +12,11 @@ class Weights(NamedTuple):
     """Those that `benchmarks.fit` names are fitted. The others are set by hand."""
 
     # The first pass, BM25F: what an occurrence counts for beside one in the body, and what a vote does.
-    title: float = 25.0
+    title: float = 22.0
     url: float = 8.0
     listing: float = 0.3  # in a line that is only a link, or in text that a reader does not see at first
-    anchor: float = 1.3
-    k1: float = 8.0  # the higher, the longer repetition keeps paying
+    anchor: float = 1.1
+    k1: float = 7.5  # the higher, the longer repetition keeps paying
     b: float = 0.75  # how far a field's length counts against it
     consensus: float = 1.0  # for being called by all the query's words on many trusted pages
     link: float = 0.1  # the most that the link prior adds. It fades as the query becomes a question
@@ -31,12 +31,12 @@ class Weights(NamedTuple):
 
     # The second pass: the most that each signal adds, where the best page has 1 from the first.
     whole_name: float = 0.6
-    whole_anchor: float = 1.8
-    section: float = 1.3  # fades as the query becomes a question
+    whole_anchor: float = 1.7
+    section: float = 1.2  # fades as the query becomes a question
     passage: float = 1.0  # grows as it does
-    opening: float = 2.3  # likewise
-    context: float = 0.9  # trebles as it does
-    proximity: float = 0.6
+    opening: float = 2.0  # likewise
+    context: float = 1.1  # trebles as it does
+    proximity: float = 0.45
 
     # Meaning, in an index that has vectors: what each signal adds for a nearness of 1 to a long question.
     meaning: float = 7.3
@@ -72,6 +72,7 @@ REPEAT_POWER = 0.75  # of the number of times that a query has a word
 QUERY_SHARE_POWER, NAME_SHARE_POWER = 3, 0.7  # see `name_likeness`
 SECTION_WORDS = 100  # into a section, where a word counts half
 OPENING_WORDS = 33  # into a page, where it counts 1 / e
+CONTEXT_WORDS = 4  # from the middle of a link's context, where it counts half
 PASSAGE_WORDS = 70
 PROXIMITY_WORDS = 6  # words that are further apart earn nothing for it
 MISSING_WORD, COVERAGE_FADE = 0.9, 16  # see `BM25F.coverage`

@@ -9,9 +9,10 @@ from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from search.scoring.model import Scoring
 from search.scoring.occurrences import Occurrences, saturated, tally
-from search.weights import CREDIT_HALF, HALF
+from search.weights import CONTEXT_WORDS, CREDIT_HALF, HALF
 
 _DESCRIBES = field_flags(Field.HEADING, Field.BODY, Field.LISTING)
+_CENTRAL = CONTEXT_WORDS / (CONTEXT_WORDS + np.arange(256))  # by distance from the middle
 
 
 class ScoredLinks(NamedTuple):
@@ -45,10 +46,11 @@ def scored_links(
     start = np.add(
         index.positions.page_starts.take(pages).take(source), contexts.start.take(links), dtype=np.int64
     )
-    low = found.position.searchsorted(start)
-    sizes = found.position.searchsorted(start + contexts.size.take(links)) - low
-    near = ranges(low, sizes)
+    size, low = contexts.size.take(links), found.position.searchsorted(start)
+    sizes = found.position.searchsorted(start + size) - low
+    near, link = ranges(low, sizes), np.arange(len(links)).repeat(sizes)
     counted = found.weight.take(near) * _DESCRIBES.take(found.field.take(near))
-    tf = tally(np.arange(len(links)).repeat(sizes), len(links), found.term.take(near), counted, scoring)
+    counted *= _CENTRAL.take(abs(found.position.take(near) - (start + size // 2).take(link)))
+    tf = tally(link, len(links), found.term.take(near), counted, scoring)
     score = saturated(tf, HALF, scoring) * link_credit(index, pages.take(source))
     return ScoredLinks(links, pages.searchsorted(contexts.target.take(links)), score)

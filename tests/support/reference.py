@@ -407,8 +407,8 @@ class Reference:
             if place in listed:
                 window = range(place, min([place + 30, *(other for other in listed if other > place)]))
             unit = place - tokens[place].depth
-            around = [token for n, token in enumerate(tokens) if n in window and n - token.depth == unit]
-            scores.append(
-                self.saturated([(t.word, 1) for t in around if t.field in ("heading", "body", "listing")])
-            )
+            around = [n for n, token in enumerate(tokens) if n in window and n - token.depth == unit]
+            middle = around[len(around) // 2]
+            words = [n for n in around if tokens[n].field in ("heading", "body", "listing")]
+            scores.append(self.saturated([(tokens[n].word, 4 / (4 + abs(n - middle))) for n in words]))
         return max(scores)

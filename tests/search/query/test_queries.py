@@ -300,3 +300,10 @@ def test_a_plain_query_has_the_words_that_the_tokeniser_finds(text):
     # The full stop is no word, but sends the query through the tokeniser.
     with_stop = parse(f"{text} x .").clauses
     assert parse(f"{text} x").clauses == with_stop
+
+
+def test_a_snippet_starts_at_a_whole_word(crawl):
+    engine = crawl(
+        site(a="<p>Long ago and far away I've seen one two three four five six red lamps burn.</p>")
+    )
+    assert engine.search("lamps").hits[0].snippet.startswith("… seen one")
