@@ -34,7 +34,7 @@ class Positions(View):
         """The first `wanted` positions of each of these postings, numbered through the whole index."""
         is_stored = count > 1  # for a lone occurrence, no bits are read, and `start` is the position itself
         width = np.multiply(self.width.take(page), is_stored, dtype=np.int64)
-        positions = self._unpacker.read(self.page_occurrences.take(page), width, start, wanted)
+        positions = self._unpacker.read(self.page_occurrences.take(page) * is_stored, width, start, wanted)
         positions += np.add(self.page_starts.take(page), start * ~is_stored, dtype=np.int64).repeat(wanted)
         return positions
 

@@ -15,7 +15,7 @@ from search.query.filters import FILTERS, Filters
 from search.query.parser import Clause, Word
 
 COMMON = 100_000  # pages that have a word
-_SAMPLE, _LEAST_SHARE = 1000, 0.01
+_SAMPLE, _LEAST_SHARE = 2000, 0.001
 AT_ONCE = 8192  # pages are searched for a phrase, so that their positions stay in the processor's cache
 
 _RUNNING_TEXT = Field.TITLE, Field.HEADING, Field.BODY
@@ -139,13 +139,17 @@ class Matcher:
                 return postings.page
             if positions is None:
                 own = reader.only_fields(reader.fetch_among(first, distinct(postings.page)), fields)
-                positions = np.sort(reader.positions(own))
-            fitting = np.sort(reader.positions(postings)) - (offset - first_offset)
-            positions = positions.compress(
-                fitting.take(fitting.searchsorted(positions), mode="clip") == positions
-            )
+                positions = reader.positions(own)
+            positions = _shared(positions, reader.positions(postings) - (offset - first_offset))
             pages = distinct(containing(self._index.positions.page_starts, positions))
         return pages
+
+
+def _shared(some: Array, others: Array) -> Array:
+    """The values in both, in order. One sort puts each of the first right before its like among the others."""
+    keys = np.concatenate([some << 1, others << 1 | 1])
+    keys.sort()
+    return np.asarray(keys[:-1].compress(keys[:-1] ^ 1 == keys[1:]) >> 1)
 
 
 def _both(flags: Array | None, others: Array) -> Array:

@@ -15,8 +15,9 @@ from search.scoring.folding import NOTHING_FOLDED, Folded, Folding
 from search.scoring.model import Scoring
 from search.scoring.skipping import Skipper, may_skip
 
-_DEEPER = 8  # times as many pages are tried if too few are left
-_DEEPEST = 5_000
+_LIKELIER = 2  # it is for one of the best pages to have a phrase than for any
+_DEEPER = 4  # times as many pages are tried if too few are left
+_DEEPEST = 30_000
 
 
 class Wanted(NamedTuple):
@@ -60,7 +61,8 @@ class Retriever:
         skipper = Skipper(
             self._index, self._reader, self._first_pass, spans, scoring, wanted.allowed, wanted.factors
         )
-        depth = count * _DEEPER if wanted.phrases else count
+        share = self._matcher.share(wanted.phrases, scoring.anchors) if wanted.phrases else 1
+        depth = max(round(count / (_LIKELIER * share + 1e-9)), count)
         while depth <= _DEEPEST and (contenders := skipper.contenders(depth)):
             pages = distinct(np.append(contenders.pages, wanted.nearest))
             if wanted.fold:
@@ -73,7 +75,7 @@ class Retriever:
             if not found.folded.is_final:
                 break
             if skipper.floor(found.matches, count) >= contenders.floor:
-                total = self._estimate(scoring, wanted) * found.total / len(pages)
+                total = self._estimate(scoring, wanted.allowed) * share * found.total / len(pages)
                 return found._replace(total=max(round(total), found.total), is_estimate=True)
             depth *= _DEEPER
         return None
@@ -98,9 +100,8 @@ class Retriever:
             matches = Matches(*(column.take(stay) for column in matches))
         return Retrieved(matches, len(matches.pages), False, postings, folded, unmatched)
 
-    def _estimate(self, scoring: Scoring, wanted: Wanted) -> float:
+    def _estimate(self, scoring: Scoring, allowed: Array | None) -> float:
         """How many pages would match if words fell on pages independently."""
         size = self._index.size
-        among = size if wanted.allowed is None else int(np.count_nonzero(wanted.allowed))
-        share = self._matcher.share(wanted.phrases, scoring.anchors) if wanted.phrases else 1
-        return among * share * (1 - math.prod(1 - term.pages / size for term in scoring.terms))
+        among = size if allowed is None else int(np.count_nonzero(allowed))
+        return among * (1 - math.prod(1 - term.pages / size for term in scoring.terms))
