@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -41,6 +42,8 @@ class Engine:
         self._splitter = Splitter(self.ranker.lexicon, self.ranker.matcher)
         self._speller = Speller(index, self.ranker.lexicon, self.ranker.matcher)
         self._snippets = Snippets(index)
+        # A long thread is among the hits of many queries.
+        self._named = lru_cache(maxsize=2**14)(partial(_id_url_and_label, index))
 
     @classmethod
     def open(cls, index: str | os.PathLike[str]) -> "Engine":
@@ -125,9 +128,8 @@ class Engine:
     def _others(self, page: int, ranked: Ranked) -> list[Other]:
         if not (others := self.ranker.folding.others(page, ranked.retrieved.folded)):
             return []
-        index = self.index
-        labels, relation = index.families.labels, Relation(index.families.relation[page]).name.lower()
-        return [Other(index.ids[other], index.url(other), labels[other], relation) for other in others]
+        relation = Relation(self.index.families.relation[page]).name.lower()
+        return [Other(*named, relation) for named in map(self._named, others)]
 
     def understand(self, query: str, correct: bool = True, semantic: bool = True) -> tuple[Query, str | None]:
         """The parsed query, and its corrected text if it had typos."""
@@ -161,6 +163,10 @@ class Engine:
         from search.completion import complete
 
         return complete(self.index, self.ranker, text, limit)
+
+
+def _id_url_and_label(index: Index, page: int) -> tuple[str, str, str]:
+    return index.ids[page], index.url(page), index.families.labels[page]
 
 
 def _escaped(fragment: str) -> str:

@@ -15,7 +15,7 @@ from search.query.filters import FILTERS, Filters
 from search.query.parser import Clause, Word
 
 COMMON = 100_000  # pages that have a word
-_SAMPLE, _LEAST_SHARE = 2000, 0.001
+_SAMPLE, _LEAST_SHARE = 2000, 0.001  # pages, and how many of them a common phrase allows
 AT_ONCE = 8192  # pages are searched for a phrase, so that their positions stay in the processor's cache
 
 _RUNNING_TEXT = Field.TITLE, Field.HEADING, Field.BODY
@@ -113,17 +113,15 @@ class Matcher:
     ) -> Array:
         """Flags for the pages that have these words one after another, or else at these offsets."""
         reader = self._reader
-        # The rarest first, so that each of the others is looked for on fewer pages.
         lists = (reader.lists_in(reader.spans([forms]), fields) for forms in words)
-        placed = sorted(
-            zip(offsets or range(len(words)), lists, strict=True), key=lambda each: size_of(each[1])
-        )
+        placed = list(zip(offsets or range(len(words)), lists, strict=True))
+        placed.sort(key=lambda each: size_of(each[1]))  # so that each word is looked for on fewer pages
         pages = reader.only_fields(reader.fetch(placed[0][1], among), fields).page
         if among is not None:
             pages = pages.compress(among.take(pages))
-        if len(words) > 1:
+        if len(words) > 1 and len(pages):
             pages = distinct(pages)
-            batches = np.array_split(pages, len(pages) // AT_ONCE + 1)
+            batches = [pages[start : start + AT_ONCE] for start in range(0, len(pages), AT_ONCE)]
             pages = np.concatenate([self._with_phrase(placed, fields, batch) for batch in batches])
         return reader.flags(pages)
 
@@ -146,7 +144,7 @@ class Matcher:
 
 
 def _shared(some: Array, others: Array) -> Array:
-    """The values in both, in order. One sort puts each of the first right before its like among the others."""
+    """The values in both, in order. One sort puts each right before its like among the others."""
     keys = np.concatenate([some << 1, others << 1 | 1])
     keys.sort()
     return np.asarray(keys[:-1].compress(keys[:-1] ^ 1 == keys[1:]) >> 1)

@@ -132,7 +132,7 @@ class Folding:
         translation = families.translation.take(kin)
         is_sure = not self._has_translations or coverage.max(initial=0, where=translation == 0) >= _ENOUGH
         in_language = translation == _language_of_query(translation, coverage)
-        coverage *= in_language | (highest(family, self._count + 1, in_language).take(family) == 0)
+        coverage *= in_language | (highest(family, self._count + 1, 1.0 * in_language).take(family) == 0)
         has_enough = coverage >= _ENOUGH * highest(family, self._count + 1, coverage).take(family)
         precedence = families.precedence.take(kin).astype(np.int64)
         tier = 8 * in_language + 4 * has_enough + 2 * is_reached + (translation == 0)

@@ -15,9 +15,9 @@ from search.scoring.folding import NOTHING_FOLDED, Folded, Folding
 from search.scoring.model import Scoring
 from search.scoring.skipping import Skipper, may_skip
 
-_LIKELIER = 2  # it is for one of the best pages to have a phrase than for any
+_LIKELIER = 2  # times, about, is a page to have a phrase if it is among the best for its words
 _DEEPER = 4  # times as many pages are tried if too few are left
-_DEEPEST = 30_000
+_DEEPEST = 30_000  # pages
 
 
 class Wanted(NamedTuple):
@@ -52,7 +52,7 @@ class Retriever:
             return found
         if wanted.phrases:
             allowed = self._matcher.allowed(wanted.phrases, scoring.anchors, allowed)
-        return self._of(self._reader.fetch(spans, allowed), allowed, scoring, wanted)
+        return self._matching(self._reader.fetch(spans, allowed), allowed, scoring, wanted)
 
     def _by_skipping(self, spans: list[Span], scoring: Scoring, wanted: Wanted) -> Retrieved | None:
         """Phrases and folding are left to the end. If they spare too few pages, it goes deeper."""
@@ -64,14 +64,8 @@ class Retriever:
         share = self._matcher.share(wanted.phrases, scoring.anchors) if wanted.phrases else 1
         depth = max(round(count / (_LIKELIER * share + 1e-9)), count)
         while depth <= _DEEPEST and (contenders := skipper.contenders(depth)):
-            pages = distinct(np.append(contenders.pages, wanted.nearest))
-            if wanted.fold:
-                pages = self._folding.with_kin(pages)
-            if wanted.allowed is not None:
-                pages = pages.compress(wanted.allowed.take(pages))
-            if wanted.phrases:
-                pages = self._matcher.passing(wanted.phrases, scoring.anchors, pages)
-            found = self._of(self._reader.fetch_among(spans, pages), None, scoring, wanted)
+            pages = self._candidates(contenders.pages, wanted, scoring.anchors)
+            found = self._matching(self._reader.fetch_among(spans, pages), None, scoring, wanted)
             if not found.folded.is_final:
                 break
             if skipper.floor(found.matches, count) >= contenders.floor:
@@ -80,15 +74,25 @@ class Retriever:
             depth *= _DEEPER
         return None
 
-    def _of(self, postings: Postings, allowed: Array | None, scoring: Scoring, wanted: Wanted) -> Retrieved:
+    def _candidates(self, contenders: Array, wanted: Wanted, anchors: bool) -> Array:
+        """Those that the query allows, with all that meaning brings and all that may stand for them."""
+        pages = distinct(np.append(contenders, wanted.nearest))
+        if wanted.fold:
+            pages = self._folding.with_kin(pages)
+        if wanted.allowed is not None:
+            pages = pages.compress(wanted.allowed.take(pages))
+        return self._matcher.passing(wanted.phrases, anchors, pages) if wanted.phrases else pages
+
+    def _matching(
+        self, postings: Postings, allowed: Array | None, scoring: Scoring, wanted: Wanted
+    ) -> Retrieved:
         """The pages that have these postings and are allowed. All of theirs must be here."""
         if allowed is not None and not wanted.has_words:
             pages = allowed.nonzero()[0]
             matches = Matches(pages, self._first_pass.link_scores(pages, scoring), np.ones(len(pages)))
         else:
-            matches = self._first_pass.scores(
-                self._first_pass.frequencies(postings, scoring), scoring, allowed
-            )
+            table = self._first_pass.frequencies(postings, scoring)
+            matches = self._first_pass.scores(table, scoring, allowed)
         unmatched = wanted.nearest
         if len(unmatched):
             unmatched = unmatched.compress(find(matches.pages, unmatched) < 0)

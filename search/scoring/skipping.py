@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, best, distinct
+from crawler.base.arrays import Array, best
 from indexer.format.terms import has_tiers
 from indexer.read.index import Index
 from indexer.read.postings import PostingReader, Span, size_of
@@ -41,7 +41,7 @@ def may_skip(index: Index, spans: list[Span], scoring: Scoring, allowed: Array |
 
 
 class Contenders(NamedTuple):
-    pages: Array  # in order
+    pages: Array  # some of them twice
     floor: float  # no other page's promise reaches it
 
 
@@ -82,7 +82,7 @@ class Skipper:
                 by_links = (self._text[read] + self._links) * self._scale[read]
                 pages = np.append(pages.compress(hopes >= floor), self._linked.compress(by_links >= floor))
                 if len(pages) * _LOOK_UP < sizes[further] + FIRST_READ or sizes[further] >= most:
-                    return Contenders(distinct(pages), floor)
+                    return Contenders(pages, floor)
             self._read = further
         return None
 
@@ -97,7 +97,8 @@ class Skipper:
         if self._allowed is not None:
             postings = postings.of_pages(self._allowed)
         # A page is in a list only once, so the rest of a list that it was met in can give it nothing.
-        table = self._first_pass.frequencies(postings, self._scoring, less=postings.spread(rest, np.float32))
+        less = postings.spread([each / _SLACK for each in rest], np.float32)
+        table = self._first_pass.frequencies(postings, self._scoring, less)
         np.add(table.text_tf, unread.text_tf[:, self._read, None], out=table.text_tf)
         np.maximum(table.anchor_tf, unread.anchor_tf[:, self._read, None], out=table.anchor_tf)
         hopes = self._first_pass.scores(table, self._scoring, self._allowed)
