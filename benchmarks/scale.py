@@ -107,7 +107,7 @@ def search_generated(pages: int) -> None:
     chance = random.Random(0)
     kinds = {
         "words": (queries, tantivy.snippets),
-        "words and site:": (
+        "filtered by site": (
             [f"{each} site:{chance.choice(hosts)}" for each in queries],
             tantivy.site_snippets,
         ),

@@ -75,13 +75,12 @@ class PostingLists(View):
 
     def counts_in(self, cuts: list[slice]) -> Array:
         """Those of one stretch of postings after another."""
-        places, outliers = self._outliers.count_place, self._outliers.count
-        counts, done = np.concatenate([self.count[cut] for cut in cuts], dtype=outliers.dtype), 0
-        for cut in cuts if len(places) else ():
-            low, high = bisect_left(places.data, cut.start), bisect_left(places.data, cut.stop)
-            if low < high:
-                counts[done:][places[low:high] - cut.start] = outliers[low:high]
-            done += cut.stop - cut.start
+        counts, outliers = np.concatenate([self.count[cut] for cut in cuts]), self._outliers.count
+        if len(outliers) and len(capped := (counts == _COUNT_CAP).nonzero()[0]):
+            places, counts = self._outliers.count_place.data, counts.astype(outliers.dtype)
+            counts[capped] = np.concatenate(
+                [outliers[bisect_left(places, cut.start) : bisect_left(places, cut.stop)] for cut in cuts]
+            )
         return counts
 
     def stored(self, first: int = 0) -> list[View]:

@@ -101,7 +101,8 @@ class Retriever:
         folded = NOTHING_FOLDED
         if wanted.fold and self._folding.concerns(matches.pages):
             stay, folded = self._folding.fold(matches.pages, matches.scores, postings, scoring)
-            matches = Matches(*(column.take(stay) for column in matches))
+            if len(stay) < len(matches.pages):
+                matches = Matches(*(column.take(stay) for column in matches))
         return Retrieved(matches, len(matches.pages), False, postings, folded, unmatched)
 
     def _estimate(self, scoring: Scoring, allowed: Array | None) -> float:
