@@ -69,7 +69,8 @@ class Retriever:
             if not found.folded.is_final:
                 break
             if skipper.floor(found.matches, count) >= contenders.floor:
-                total = self._estimate(scoring, wanted.allowed) * share * found.total / len(pages)
+                unfolded = found.total / (found.total + len(found.folded.pages))
+                total = self._estimate(scoring, wanted.allowed) * share * unfolded
                 return found._replace(total=max(round(total), found.total), is_estimate=True)
             depth *= _DEEPER
         return None
