@@ -11,7 +11,7 @@ from indexer.format import terms
 from indexer.read import postings
 from indexer.write import tiers
 from search.query import matching
-from search.scoring import skipping
+from search.scoring import first_pass, skipping
 
 PAGES = 600
 WORDS = [f"w{rank}" for rank in range(200)] + ["oak", "oaks"]
@@ -101,6 +101,8 @@ def act_as_if_large(monkeypatch):
     monkeypatch.setattr(postings, "PROBE", 0.05)
     monkeypatch.setattr(matching, "COMMON", 100)
     monkeypatch.setattr(matching, "AT_ONCE", 200)
+    for name, value in ("_SPARSE", 1), ("_SPARSE_CALLS", 0), ("_SORTED", 4):
+        monkeypatch.setattr(first_pass, name, value)
 
 
 def assert_skipping_changes_nothing(engine, chance, monkeypatch):
@@ -141,7 +143,9 @@ def trees():
     """Many pages that are named for three trees, and one that mentions five and ranks far behind."""
     chance = random.Random(0)
     files = {f"a{number}.html": page("oak elm fir", text(chance, 5 + number)) for number in range(100)}
-    files |= {f"b{number}.html": page("Note", f"ash yew {text(chance, 9 + number // 4)}") for number in range(800)}
+    files |= {
+        f"b{number}.html": page("Note", f"ash yew {text(chance, 9 + number // 4)}") for number in range(800)
+    }
     return files | {"full.html": page("Note", f"oak elm fir ash yew {text(chance, 2000)}")}
 
 
