@@ -78,25 +78,34 @@ def mark_template(site: Site, lines: Lines, group: Array, work: Array) -> None:
     pages = np.flatnonzero(site.kinds == Kind.PAGE)
     # What the editions of one page, or `work`, repeat is its content, so each work counts once.
     works = pages[np.unique(group[pages] << 32 | work[pages], return_index=True)[1]]
-    repeated = _repeated_lines(lines, group, Samples(group, np.sort(works)))
+    repeated = _repeated_lines(lines, group, np.sort(works))
     in_margin = _in_template_margins(site, lines, group, repeated)
     lines.role[in_margin & (lines.role != Role.ADDRESS) | repeated & (lines.role > Role.HEADING)] = (
         Role.TEMPLATE
     )
 
 
-def _repeated_lines(lines: Lines, group: Array, samples: Samples) -> Array:
-    """Flags for the lines that at least half the pages of their group have."""
+def _repeated_lines(lines: Lines, group: Array, pages: Array) -> Array:
+    """Flags for the lines that at least half of these pages of their group have.
+
+    A sample proposes, and all the pages decide. So one page more or less seldom changes the template, which
+    would have a refresh invert the whole group again.
+    """
+    samples = Samples(group, pages)
     sampled = lines.of_pages(samples.pages)
     once_a_page = distinct(lines.page[sampled].astype(np.int64) << 32 | lines.whole[sampled])
     keys, counts = np.unique(group[once_a_page >> 32] << 32 | once_a_page & 0xFFFFFFFF, return_counts=True)
-    template = keys[counts >= np.maximum(_MIN_PAGES, samples.counts[keys >> 32] / 2)]
+    proposed = keys[counts >= np.maximum(_MIN_PAGES, samples.counts[keys >> 32] / 4)]
     # Most lines can be ruled out by a few bits of their digests.
     possible = np.zeros(2**20, np.bool_)
-    possible[template & 0xFFFFF] = True
-    repeated: Array = possible.take(lines.whole & 0xFFFFF)
-    maybe = np.flatnonzero(repeated)
-    repeated[maybe] = find(template, group[lines.page[maybe]] << 32 | lines.whole[maybe]) >= 0
+    possible[proposed & 0xFFFFF] = True
+    maybe = np.flatnonzero(possible.take(lines.whole & 0xFFFFF))
+    proposal = find(proposed, group[lines.page[maybe]] << 32 | lines.whole[maybe])
+    maybe, proposal = maybe[proposal >= 0], proposal[proposal >= 0]
+    votes = distinct(lines.page[maybe].astype(np.int64) << 32 | proposal)
+    counts = np.bincount(votes & 0xFFFFFFFF, np.isin(votes >> 32, pages, kind="table"), len(proposed))
+    repeated = np.zeros(len(lines.role), np.bool_)
+    repeated[maybe] = (2 * counts >= samples.sizes[proposed >> 32]).take(proposal)
     repeated[lines.role == Role.ADDRESS] = False
     return repeated
 

@@ -97,3 +97,16 @@ def test_with_a_base_url_a_hit_has_its_canonical_address(crawl):
         "c.html": "/c.html",
         "d.html": "/d.html",
     }
+
+
+@pytest.mark.parametrize(("having", "field"), [(20, "body"), (24, "template")])
+def test_all_the_pages_decide_whether_half_repeat_a_line(crawl, having, field):
+    # Every other page has it, which is all that an evenly spread sample sees.
+    notice = "<p>Mind the gap.</p>"
+    files = {
+        f"{n:02}.html": page(
+            f"Stop {n}", f"<p>Trams call at stop{n}.</p>{notice * (n % 2 == 0 and n < 2 * having)}"
+        )
+        for n in range(48)
+    }
+    assert crawl(files).search("gap", explain=True).hits[0].explanation.parts[0].detail == f"1 in {field}"
