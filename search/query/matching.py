@@ -8,13 +8,14 @@ import numpy as np
 
 from crawler.base.arrays import Array, containing, distinct
 from indexer.format.fields import Field
+from indexer.format.terms import has_tiers
 from indexer.read.index import Index
 from indexer.read.lexicon import Form, Lexicon
 from indexer.read.postings import PostingReader, Span, size_of
 from search.query.filters import FILTERS, Filters
 from search.query.parser import Clause, Word
 
-COMMON = 100_000  # pages that have a word
+COMMON = 40_000  # pages that have a word
 _SAMPLE, _LEAST_SHARE = 2000, 0.001  # pages, and how many of them a common phrase allows
 AT_ONCE = 8192  # pages are searched for a phrase, so that their positions stay in the processor's cache
 
@@ -63,7 +64,7 @@ class Matcher:
         """Those that are slow to find but allow many pages, so that it pays to try only the best pages."""
         return [
             clause
-            for clause in (clauses if self._index.size >= COMMON else ())
+            for clause in (clauses if has_tiers(self._index.size) else ())
             if clause.restricts
             and len(clause.words) > 1
             and all(self._lexicon.pages_with(word.spelling) >= COMMON for word in clause.words)
