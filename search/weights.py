@@ -39,10 +39,10 @@ class Weights(NamedTuple):
     proximity: float = 0.45
 
     # Meaning, in an index that has vectors: what each signal adds for a nearness of 1 to a long question.
-    meaning: float = 7.3
-    meaning_opening: float = 1.7
-    meaning_context: float = 1.7
-    meaning_brief: float = 0.4  # the share of those that a single word gets
+    meaning: float = 7.0
+    meaning_opening: float = 1.5
+    meaning_context: float = 1.6
+    meaning_brief: float = 0.5  # the share of those that a single word gets
 
     # These two are in the order of `indexer.format.fields.Field`. Anchors are 0: they count by their votes.
 

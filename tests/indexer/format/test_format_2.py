@@ -22,10 +22,8 @@ def engine(request, tmp_path_factory):
     (origin, how), index = request.param, tmp_path_factory.mktemp("format-2") / "index"
     if origin == "fresh":
         write_index(index, semantic=False)
-    elif FIXTURE.exists():
-        shutil.copytree(FIXTURE, index)
     else:
-        pytest.skip("format 2 is not released yet")
+        shutil.copytree(FIXTURE, index)
     if how == "upgraded":
         manifest = read_manifest(index)
         outdated = replace(manifest, versions=replace(manifest.versions, stemmer="0"))
