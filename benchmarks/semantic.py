@@ -153,4 +153,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    from benchmarks import semantic  # a worker cannot import a function from `__main__`
+
+    semantic.main()

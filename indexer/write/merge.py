@@ -70,7 +70,7 @@ class Merger:
         self._retractions: list[Path] = []
         self._vocabulary = Numbering()
         self._words: list[Array] = []
-        self._postings: list[Array] = []
+        self._postings = np.zeros(0, np.int64)  # of each word so far
         self._pages: list[Array] = []
 
     def add(self, run: Path, pages: Array) -> None:
@@ -87,7 +87,8 @@ class Merger:
     def _count_words(self, run: Path, sign: int) -> None:
         own = Vocabulary.read(ArrayFile(run))
         self._words.append(self._vocabulary(own.words.all()))
-        self._postings.append(np.diff(own.word_postings).astype(np.int32) * sign)
+        self._postings = np.pad(self._postings, (0, len(self._vocabulary) - len(self._postings)))
+        self._postings[self._words[-1]] += np.diff(own.word_postings).astype(np.int64) * sign
 
     def views(self, links: PlacedLinks) -> Iterator[View]:
         """Those that wait for the workers come last, so that the others can be written meanwhile."""
@@ -119,12 +120,15 @@ class Merger:
 
     def _guide(self) -> tuple[list[str], _Guide]:
         words, places = self._vocabulary.in_order()
-        word = places[np.concatenate(self._words)]
-        postings = np.bincount(word, np.concatenate(self._postings), len(words)).astype(np.int64)
+        postings = np.empty_like(self._postings)
+        postings[places] = self._postings
         # A word that has gone gets the number of the next. It brings that one nothing.
         stays = postings > 0
+        numbers = offsets(stays).astype(np.int32)[places]
+        for own in self._words:  # in place: together, these are the driver's largest arrays
+            own[:] = numbers[own]
         guide = _Guide(
-            word=offsets(stays).astype(np.int32)[word],
+            word=np.concatenate(self._words),
             run_words=offsets(list(map(len, self._words))),
             page=np.concatenate(self._pages),
             run_pages=offsets(list(map(len, self._pages))),

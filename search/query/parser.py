@@ -113,7 +113,7 @@ def unquoted(text: str) -> str:
         sign, operator, phrase, _ = match.groups()
         return match[0] if sign or operator or phrase is None else _CLAUSE.sub(as_words, phrase)
 
-    return _CLAUSE.sub(opened, text[:MAX_CHARACTERS].translate(_QUOTES))
+    return _CLAUSE.sub(opened, text[:MAX_CHARACTERS].translate(_QUOTES)) + text[MAX_CHARACTERS:]
 
 
 def _without_operator(match: re.Match[str]) -> str:

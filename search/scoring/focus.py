@@ -53,12 +53,8 @@ def places_in(
     hit_of[winners] = np.arange(count)
     hit = hit_of.take(found.section)
     own = (hit >= 0).nonzero()[0]
-    hit, position, term, field = (
-        hit.take(own),
-        found.position.take(own),
-        found.term.take(own),
-        found.field.take(own),
-    )
+    hit, position = hit.take(own), found.position.take(own)
+    term, field = found.term.take(own), found.field.take(own)
 
     seen = np.zeros((len(own) + 1, len(scoring.terms)))  # how often each term has occurred so far
     seen[np.arange(1, len(own) + 1), term] = 1

@@ -93,8 +93,7 @@ class Ranker:
         pages, scores, coverage = found.matches
         promise = reduce(np.multiply, (factor.take(pages) for factor in factors.values()), scores)
         leaders = self._reach.leaders(pages, promise, max(count, scoring.reranked), scoring)
-        near = [find(pages, nearest)] if meaning else []
-        near = [each.compress(each >= 0) for each in near]  # some may have been folded
+        near = [np.setdiff1d(find(pages, nearest), -1)] if meaning else []  # some may have been folded
         kept = chosen = distinct(np.concatenate(near + leaders))
         if count > scoring.reranked:
             chosen = distinct(np.concatenate(near + [each[: scoring.reranked] for each in leaders]))

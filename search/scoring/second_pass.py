@@ -49,9 +49,8 @@ def second_pass(
         # Links that name the page have been counted, and say little more.
         context = highest(links.target, len(pages), links.score) * (1 - sections.link_name)
         # The words around a link may be about something else, so they only back up the page's own case.
-        parts[Signal.CONTEXT] = (
-            context * scores * (weights.context * (1 + 2 * scoring.question) / (scores.max() or 1))
-        )
+        context *= scores / (scores.max() or 1)
+        parts[Signal.CONTEXT] = context * (weights.context * (1 + 2 * scoring.question))
         scores = scores + parts[Signal.CONTEXT]
     if meaning:
         meant = meaning.parts(pages, scores, sections.link_name, scoring)
