@@ -24,20 +24,12 @@ def tied_sets(size: int, ties: Iterable[Pairs]) -> list[list[int]]:
     first, second = map(np.concatenate, zip(*ties, strict=True))
     if not len(first):
         return []
-    component = _least_tied(size, first, second)
+    from scipy.sparse import coo_array  # slow to load, and many sites have no ties
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(first), np.bool_), (first, second)), shape=(size, size))
+    component = connected_components(graph, directed=False)[1]
     tied = np.flatnonzero(np.bincount(component)[component] > 1)
     tied = tied[stable_order(component[tied])]
     bounds = [*np.flatnonzero(starts_run(component[tied])).tolist(), len(tied)]
     return [tied[start:stop].tolist() for start, stop in pairwise(bounds)]
-
-
-def _least_tied(size: int, first: Array, second: Array) -> Array:
-    """For each number, the least one that it is connected to. SciPy would take longer to load."""
-    least = np.arange(size)
-    while (apart := first != second).any():
-        first, second = first[apart], second[apart]
-        np.minimum.at(least, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(least, further := least[least]):
-            least = further
-        first, second = least[first], least[second]
-    return least

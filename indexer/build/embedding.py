@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.base.arrayfile import ArrayFile, StringTable, is_intact
-from crawler.base.arrays import Array, digests, even_batches, find, offsets, starts_run
+from crawler.base.arrays import Array, digests, even_batches, find, offsets, run_numbers, starts_run
 from crawler.base.kinship import Relation
 from crawler.base.wording import counted
 from crawler.base.workers import Workers
@@ -124,7 +124,7 @@ def _stand_ins(index: Index) -> Array:
     rank = (index.ranks.prior[editions] == 0).astype(np.int64) << 32 | families.precedence[editions]
     order = np.lexsort((rank, group))
     editions, rank, is_first = editions[order], rank[order], starts_run(group[order])
-    first = np.flatnonzero(is_first)[is_first.cumsum() - 1]
+    first = np.flatnonzero(is_first)[run_numbers(is_first)]
     stand_in[editions] = np.where(rank == rank[first], editions, editions[first])
     return stand_in
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, distinct, offsets, renumbered, starts_run
+from crawler.base.arrays import Array, distinct, offsets, renumbered, run_numbers, starts_run
 from crawler.site.site import Site
 from crawler.store.records import NAVIGATION
 from indexer.format.columns import View, array
@@ -40,7 +40,7 @@ def anchor_columns(site: Site) -> Anchors:
     return Anchors.of(
         offsets(np.bincount(links.target[examples], minlength=len(site))),
         site.labels(links.label_number[examples]),
-        first.cumsum() - 1,
+        run_numbers(first),
         links.source[order],
         links.flags[order] & NAVIGATION > 0,
     )

@@ -9,7 +9,16 @@ from itertools import compress
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering, containing, offsets, renumbered, stable_order, starts_run
+from crawler.base.arrays import (
+    Array,
+    Numbering,
+    containing,
+    offsets,
+    renumbered,
+    run_numbers,
+    stable_order,
+    starts_run,
+)
 from crawler.site.lines import Role
 from crawler.store.layout import CODE, CODE_BREAK, SECTION, count_sections, lines_of, write_headings
 from indexer.analysis.labels import telling_label
@@ -84,7 +93,7 @@ class Documents:
         # Words that tie in these bits may get more than one number each, which does no harm.
         order = order.take(stable_order(digests.take(order) >> np.uint64(len(order).bit_length() + 1)))
         first = starts_run(digests.take(order))
-        self.word[order] = first.cumsum() - 1
+        self.word[order] = run_numbers(first)
         self.words = [
             text[a:b] for a, b in zip(starts[order[first]].tolist(), ends[order[first]].tolist(), strict=True)
         ]

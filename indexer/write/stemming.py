@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from crawler.base.arrays import Array, renumbered, stable_order, starts_run
+from crawler.base.arrays import Array, renumbered, run_numbers, stable_order, starts_run
 from indexer.analysis.stems import COMPOUNDING, LEAST_PIECE, ending_key, stem_key
 from indexer.analysis.words import MARKERS, unaccented
 from indexer.format.columns import View
@@ -27,7 +27,7 @@ class Stemming:
         self._by_cell = stable_order(cells)
         cells = cells.take(self._by_cell)
         first = starts_run(cells)
-        self._cell = first.cumsum() - 1
+        self._cell = run_numbers(first)
         self._cell_stem, self._cell_page = np.divmod(cells.compress(first), self._size)
         self._field = postings.field.take(self._by_cell)
 
