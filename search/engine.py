@@ -4,6 +4,7 @@ import os
 import re
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
@@ -42,8 +43,7 @@ class Engine:
         self._splitter = Splitter(self.ranker.lexicon, self.ranker.matcher)
         self._speller = Speller(index, self.ranker.lexicon, self.ranker.matcher)
         self._snippets = Snippets(index)
-        # A long thread is among the hits of many queries.
-        self._named = lru_cache(maxsize=2**14)(partial(_id_url_and_label, index))
+        self._card = lru_cache(maxsize=2**14)(partial(_card, index))  # the same pages answer many queries
 
     @classmethod
     def open(cls, index: str | os.PathLike[str]) -> "Engine":
@@ -104,23 +104,15 @@ class Engine:
         )
 
     def hits(self, ranked: Ranked, wanted: range, snippets: bool = True) -> list[Hit]:
-        index, pages = self.index, ranked.pages[wanted.start : wanted.stop]
-        dates, languages = index.pages.date.data, index.pages.language.data
-        hits = [
-            Hit(
-                number + 1,
-                index.ids[page],
-                index.url(page),
-                index.title(page),
-                "",
-                ranked.scores[number],
-                index.source(page).name,
-                date=iso_date(dates[page]),
-                language=index.pages.languages[languages[page]] or None,
-                others=self._others(page, ranked),
+        pages, hits = ranked.pages[wanted.start : wanted.stop], []
+        for number, page in enumerate(pages, wanted.start):
+            id, url, title, source, date, language, _ = self._card(page)
+            hit = Hit(
+                number + 1, id, url, title, "", ranked.scores[number], source, date=date, language=language
             )
-            for number, page in enumerate(pages, wanted.start)
-        ]
+            if len(ranked.retrieved.folded.pages):
+                hit.others = self._others(page, ranked)
+            hits.append(hit)
         if snippets and hits:
             self._quote(hits, pages, ranked)
         return hits
@@ -129,7 +121,7 @@ class Engine:
         if not (others := self.ranker.folding.others(page, ranked.retrieved.folded)):
             return []
         relation = Relation(self.index.families.relation[page]).name.lower()
-        return [Other(*named, relation) for named in map(self._named, others)]
+        return [Other(card.id, card.url, card.label, relation) for card in map(self._card, others)]
 
     def understand(self, query: str, correct: bool = True, semantic: bool = True) -> tuple[Query, str | None]:
         """The parsed query, and its corrected text if it had typos."""
@@ -165,8 +157,29 @@ class Engine:
         return complete(self.index, self.ranker, text, limit)
 
 
-def _id_url_and_label(index: Index, page: int) -> tuple[str, str, str]:
-    return index.ids[page], index.url(page), index.families.labels[page]
+class _Card(NamedTuple):
+    """What a result says of a page, whatever the query."""
+
+    id: str
+    url: str
+    title: str
+    source: str
+    date: str | None
+    language: str | None
+    label: str
+
+
+def _card(index: Index, page: int) -> _Card:
+    pages = index.pages
+    return _Card(
+        index.ids[page],
+        index.url(page),
+        index.title(page),
+        index.source(page).name,
+        iso_date(pages.date.item(page)),
+        pages.languages[pages.language.item(page)] or None,
+        index.families.labels[page],
+    )
 
 
 def _escaped(fragment: str) -> str:

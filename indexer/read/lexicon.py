@@ -11,6 +11,7 @@ from indexer.read.index import Index
 
 _HALF = 0.5  # "wifi" stands at both positions of Wi-Fi
 _MAX_COMPOUNDS = 500  # that are looked at for one word
+_KEPT_WORDS = 4096  # several steps of a search ask about the same ones, and so do many searches
 
 
 class Form(NamedTuple):
@@ -27,35 +28,13 @@ class Lexicon:
     """Its methods take words as `spelt` gives them, but for `exactly` and `starting_with`: those, folded."""
 
     def __init__(self, index: Index) -> None:
-        self._words, self._languages, self._size = index.vocabulary.words, index.pages.languages, index.size
-        self._keys, self._stem_words = index.stems.key.data, index.stems.word.data
-        self._pages, self._text_pages = index.stems.pages.data, index.stems.text_pages.data
-        # Several steps of a search ask about the same words, and so do many searches.
-        self._stem_entries = lru_cache(maxsize=4096)(_StemKeys(index).entries)
+        self._words, self._languages = index.vocabulary.words, index.pages.languages
+        self._keys, self._pages = index.stems.key.data, index.stems.pages.data
+        inflector = _Inflector(index)
+        self._stem_entries = inflector.entries
+        self.inflections = lru_cache(maxsize=_KEPT_WORDS)(inflector.inflections)
         self._endings, self._compound_words = index.compounds.ending.data, index.compounds.word.data
         self._compounding = [number for number, name in enumerate(self._languages) if name in COMPOUNDING]
-
-    def inflections(
-        self, word: str, other: float = 1.0, inside: float = 1.0, anchors: bool = True
-    ) -> tuple[list[Form], int]:
-        """The words with the same stem, and how many pages have any of them.
-
-        `other` weighs another inflection, and `inside` a word that stood inside a name.
-        """
-        forms, pages, folded = [], 0, unaccented(word)
-        counts, own = self._pages if anchors else self._text_pages, set()
-        for language, entry in self._stem_entries(word):
-            pages += counts[entry]
-            if (found := self._stem_words[entry]) in own:
-                continue
-            text = self._words[found]
-            weight = inside if text.endswith(PART) else _HALF if text.endswith(HYPHENATED) else 1.0
-            if text.rstrip(MARKERS) == folded:  # the word itself counts in every language
-                own.add(found)
-                forms.append(Form(found, found + 1, weight))
-            else:
-                forms.append(self._form(found, weight * other, language))
-        return forms, min(pages, self._size)  # a page may have it with and without accents, and count twice
 
     def pages_with(self, word: str) -> int:
         """About how many have it in any inflection; quicker than `inflections`."""
@@ -75,7 +54,7 @@ class Lexicon:
             stop = min(bisect_left(self._endings, keys.stop, first), first + _MAX_COMPOUNDS)
             for found in self._compound_words[first:stop]:
                 if self._ends_in(self._words[found], folded, language):
-                    forms.append(self._form(found, weight, number))
+                    forms.append(_form(found, weight, number, self._languages))
         return forms
 
     def _ends_in(self, compound: str, word: str, language: str) -> bool:
@@ -88,9 +67,6 @@ class Lexicon:
     def _is_a_word(self, beginning: str, language: str) -> bool:
         return len(beginning) > LEAST_PIECE and bool(_places_of(self._keys, stem_key(beginning, language)))
 
-    def _form(self, word: int, weight: float, language: int) -> Form:
-        return Form(word, word + 1, weight, language if len(self._languages) > 1 else None)
-
     def exactly(self, word: str) -> list[Form]:
         place = place_in(self._words, word)
         return [] if place is None else [Form(place, place + 1, 1.0)]
@@ -99,6 +75,42 @@ class Lexicon:
         first = bisect_left(self._words, prefix)
         stop = bisect_left(self._words, prefix + "\U0010ffff", first)
         return [Form(first, stop, 1.0)] if first < stop else []
+
+
+class _Inflector:
+    """Apart from `Lexicon`, whose caches would otherwise make a cycle that keeps an old index mapped."""
+
+    def __init__(self, index: Index) -> None:
+        self._words, self._languages, self._size = index.vocabulary.words, index.pages.languages, index.size
+        self._stem_words = index.stems.word.data
+        self._pages, self._text_pages = index.stems.pages.data, index.stems.text_pages.data
+        self.entries = lru_cache(maxsize=_KEPT_WORDS)(_StemKeys(index).entries)
+
+    def inflections(
+        self, word: str, other: float = 1.0, inside: float = 1.0, anchors: bool = True
+    ) -> tuple[list[Form], int]:
+        """The words with the same stem, in a list that must not be changed, and how many pages have any.
+
+        `other` weighs another inflection, and `inside` a word that stood inside a name.
+        """
+        forms, pages, folded = [], 0, unaccented(word)
+        counts, own = self._pages if anchors else self._text_pages, set()
+        for language, entry in self.entries(word):
+            pages += counts[entry]
+            if (found := self._stem_words[entry]) in own:
+                continue
+            text = self._words[found]
+            weight = inside if text.endswith(PART) else _HALF if text.endswith(HYPHENATED) else 1.0
+            if text.rstrip(MARKERS) == folded:  # the word itself counts in every language
+                own.add(found)
+                forms.append(Form(found, found + 1, weight))
+            else:
+                forms.append(_form(found, weight * other, language, self._languages))
+        return forms, min(pages, self._size)  # a page may have it with and without accents, and count twice
+
+
+def _form(word: int, weight: float, language: int, languages: list[str]) -> Form:
+    return Form(word, word + 1, weight, language if len(languages) > 1 else None)
 
 
 class _StemKeys:

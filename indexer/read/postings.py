@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array
+from crawler.base.arrays import Array, ranges
 from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
 from indexer.read.lexicon import Form
@@ -60,7 +60,9 @@ class Postings(NamedTuple):
 
     @property
     def place(self) -> Array:
-        return self.where(np.arange(len(self.slot))).place if self.places is None else self.places
+        if self.places is None:
+            return ranges(np.array([span.start for span in self.spans], np.int64), self.sizes)
+        return self.places
 
     def spread(self, values: Sequence[float] | Array, dtype: type[np.generic]) -> Array:
         """From a value for each span to one for each entry."""
@@ -130,6 +132,12 @@ class PostingReader:
         lists, place = self._lists, np.concatenate([np.zeros(0, np.int64), *places])
         columns = lists.slot.take(place).astype(np.int64), lists.counts_at(place), lists.votes.take(place)
         return self._assemble(spans, list(map(len, places)), *columns, place)
+
+    def fetch_within(self, spans: list[Span], places: Array) -> Postings:
+        """For each span, the postings at those of these sorted places that lie in it."""
+        ordered = places.data
+        cuts = [places[bisect_left(ordered, span.start) : bisect_left(ordered, span.stop)] for span in spans]
+        return self.fetch_at(spans, cuts)
 
     def fetch_among(self, spans: list[Span], pages: Array) -> Postings:
         """Only the postings of these pages, which are in order. Long lists are searched, not read."""

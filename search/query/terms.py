@@ -59,9 +59,11 @@ def questionness(clauses: list[Clause], weights: Weights) -> float:
     return ratio**2 / (ratio**2 + 1)
 
 
-def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, anchors: bool) -> list[Term]:
+def query_terms(
+    lexicon: Lexicon, clauses: list[Clause], weights: Weights, anchors: bool, question: float
+) -> list[Term]:
     """The query's distinct terms in order, but for those that no page has."""
-    stop_word = weights.stop_word * (1 - questionness(clauses, weights))
+    stop_word = weights.stop_word * (1 - question)
     role_weights = {Role.STOP: stop_word, Role.PART: weights.part}
     clauses = [clause for clause in clauses if not clause.excludes]
     terms: dict[str, Term] = {}
@@ -78,7 +80,7 @@ def query_terms(lexicon: Lexicon, clauses: list[Clause], weights: Weights, ancho
             inside = 1.0 if role is Role.PART else weights.part
             forms, pages = lexicon.inflections(spelling, weights.inflection, inside, anchors)
             if role is Role.WORD:
-                forms += lexicon.compounds(spelling, inside)
+                forms = forms + lexicon.compounds(spelling, inside)
         if apart:
             forms = [form._replace(pages=apart.pages) for form in forms]
         terms[name] = Term(name, role, weight, forms, pages, width)

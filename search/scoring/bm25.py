@@ -53,8 +53,8 @@ class BM25(Model):
         counted = self._bags[scoring.anchors].take(self._index.slots.field(postings.slot))
         return (counted / (1 - B + B * lengths / mean)).astype(np.float32), np.zeros(len(counted), np.float32)
 
-    def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
-        return np.asarray(scoring.shares.astype(np.float32)[:, None] * text_tf * (K1 + 1) / (text_tf + K1))
+    def term_scores(self, text_tf: Array, anchor_tf: Array | float, weights: Weights) -> Array:
+        return np.asarray(text_tf * (K1 + 1) / (text_tf + K1))
 
     def worked(self, number: int, counts: Array, tf: float, page: int, scoring: Scoring) -> str:
         count, df = counts[self._bags[scoring.anchors]].sum(), scoring.terms[number].pages

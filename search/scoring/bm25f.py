@@ -66,27 +66,25 @@ class BM25F(Model):
         words = np.maximum(lengths, 1, dtype=np.float32)
         return np.asarray(weight.take(field) / (base.take(field) + slope.take(field) * words))
 
-    def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
+    def term_scores(self, text_tf: Array, anchor_tf: Array | float, weights: Weights) -> Array:
         """tf    = text_tf × ceiling / (text_tf + ceiling) + anchor_tf
-        score = share × tf / (tf + k1)
+        score = tf / (tf + k1)
 
         In place, since these arrays are the largest of a search.
         """
-        weights = scoring.weights
         tf: Array = text_tf * TEXT_CEILING
         tf /= text_tf + TEXT_CEILING
         tf += anchor_tf
         tf /= tf + weights.k1
-        tf *= scoring.shares.astype(np.float32)[:, None]
         return tf
 
-    def coverage(self, text_tf: Array, anchor_tf: Array, scoring: Scoring) -> Array:
+    def coverage(self, earned: Array, scoring: Scoring) -> Array:
         """Whoever types a name wants all its words. A question has many that its answer lacks."""
         if len(scoring.terms) < 2:
-            return super().coverage(text_tf, anchor_tf, scoring)
+            return super().coverage(earned, scoring)
         shares = scoring.shares_among([term.is_word for term in scoring.terms])
         shares *= MISSING_WORD * (1 - scoring.question) ** COVERAGE_FADE
-        had = 1 - shares.astype(np.float32).dot((text_tf + anchor_tf == 0).astype(np.float32))
+        had = 1 - shares.astype(np.float32).dot((earned == 0).astype(np.float32))
         return np.asarray(had * had * had)
 
     def link_weight(self, scoring: Scoring) -> float:

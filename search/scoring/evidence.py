@@ -15,8 +15,7 @@ _CONTEXTS_NAMED = 2
 
 def matching_anchors(index: Index, ranker: Ranker, ranked: Ranked, page: int) -> list[AnchorEvidence]:
     """The page's anchors that have the most of the query, and of those the best attested."""
-    postings, scoring = ranked.retrieved.postings, ranked.scoring
-    postings = postings.where((postings.page == page).nonzero()[0])
+    postings, scoring = ranked.retrieved.postings.of_pages(np.array([page])), ranked.scoring
     postings = postings.where(postings.votes.nonzero()[0])
     if not scoring.anchors or not len(postings.page):
         return []

@@ -50,16 +50,15 @@ def _term_parts(
 ) -> tuple[list[Part], float, float]:
     """What each term gives in the first pass; the consensus of them all; and their coverage."""
     scoring, model = ranked.scoring, ranked.scoring.model
-    postings = ranked.retrieved.postings.where((ranked.retrieved.postings.page == page).nonzero()[0])
+    postings = ranked.retrieved.postings.of_pages(np.array([page]))
     if not len(postings.page):
         return [], 0.0, 1.0
     table = ranker.first_pass.frequencies(postings, scoring)
     column = [page if table.pages is None else 0]
     text_tf, anchor_tf = table.text_tf[:, column], table.anchor_tf[:, column]
     norm = model.norms(np.array([page]), scoring)
-    alone, together = (
-        (model.term_scores(text_tf, tf, scoring) / norm).ravel().tolist() for tf in (0.0, anchor_tf)
-    )
+    unaided, earned = (model.term_scores(text_tf, tf, scoring.weights) for tf in (0.0, anchor_tf))
+    alone, together = ((each.ravel() * scoring.shares / norm).tolist() for each in (unaided, earned))
     counts = np.zeros((len(scoring.terms), len(Field)))
     np.add.at(counts, (postings.term, index.slots.field(postings.slot)), postings.counts)
     parts = []
@@ -84,7 +83,7 @@ def _term_parts(
             ),
         ]
     consensus = model.consensus(anchor_tf, scoring)[1].sum()
-    return parts, float(consensus), float(model.coverage(text_tf, anchor_tf, scoring)[0])
+    return parts, float(consensus), float(model.coverage(earned, scoring)[0])
 
 
 def _counts(counts: Array) -> str:

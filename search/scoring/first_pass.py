@@ -3,7 +3,7 @@
 It works in single precision, which halves its time.
 """
 
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +22,24 @@ _FEW = 128  # one page in so many is among the best linked
 _VOTES = VOTES.astype(np.float32)
 
 
+class Earnings(NamedTuple):
+    """What `Frequencies` are worth, whatever else the query has."""
+
+    pages: Array | None
+    earned: Array  # see `Model.term_scores`
+    anchor_tf: Array
+
+
 class Frequencies(NamedTuple):
     """Weighted term frequencies, by term and page."""
 
     pages: Array | None  # of the columns, in order; None if every page has one
     text_tf: Array
     anchor_tf: Array
+
+    def earnings(self, scoring: Scoring) -> Earnings:
+        earned = scoring.model.term_scores(self.text_tf, self.anchor_tf, scoring.weights)
+        return Earnings(self.pages, earned, self.anchor_tf)
 
 
 class Matches(NamedTuple):
@@ -40,9 +52,13 @@ class FirstPass:
     def __init__(self, index: Index) -> None:
         self._size, self._prior = index.size, index.ranks.prior
 
-    def frequencies(self, postings: Postings, scoring: Scoring, less: Array | None = None) -> Frequencies:
-        """`less` is taken off what each posting adds to the text's frequency."""
-        pages, column = self._columns(postings.page, len(scoring.terms))
+    def frequencies(
+        self, postings: Postings, scoring: Scoring, less: Array | None = None, everywhere: bool = False
+    ) -> Frequencies:
+        """`less` is taken off what each posting adds to the text's. `everywhere` gives all pages columns."""
+        pages, column = (
+            (None, postings.page) if everywhere else self._columns(postings.page, len(scoring.terms))
+        )
         width = self._size if pages is None else len(pages)
         cell = postings.spread([span.term * width for span in postings.spans], np.int64)
         cell += column
@@ -58,23 +74,29 @@ class FirstPass:
             np.maximum.at(anchor_tf.ravel(), cell.take(voted), votes)
         return Frequencies(pages, text_tf, anchor_tf)
 
-    def scores(self, table: Frequencies, scoring: Scoring, allowed: Array | None = None) -> Matches:
-        text = _text_scores(table, scoring)
+    def scores(self, table: Earnings, scoring: Scoring, allowed: Array | None = None) -> Matches:
+        text, coverage = self.by_text(table, scoring)
         matches = text > 0
         if allowed is not None:
             matches &= allowed if table.pages is None else allowed.take(table.pages)
         columns = matches.nonzero()[0]
         pages = columns if table.pages is None else table.pages.take(columns)
         scores = text.take(columns) / scoring.model.norms(pages, scoring) + self.link_scores(pages, scoring)
-        coverage = scoring.model.coverage(table.text_tf, table.anchor_tf, scoring).take(columns)
+        coverage = coverage.take(columns)
         return Matches(pages, scores * coverage, coverage)
 
-    def by_text(self, table: Frequencies, scoring: Scoring) -> tuple[Array, Array]:
+    def by_text(self, table: Earnings, scoring: Scoring) -> tuple[Array, Array]:
         """Each column's score without its page's norm and links, and its coverage."""
-        return _text_scores(table, scoring), scoring.model.coverage(table.text_tf, table.anchor_tf, scoring)
+        text = np.zeros(table.earned.shape[1], np.float32)
+        for earned, share in zip(table.earned, scoring.shares.tolist(), strict=True):
+            text += earned * share
+        if scoring.anchors:
+            agreed, earned = scoring.model.consensus(table.anchor_tf, scoring)
+            text[agreed] += earned
+        return text, scoring.model.coverage(table.earned, scoring)
 
     def link_scores(self, pages: Array, scoring: Scoring) -> Array:
-        return _saturated(self._prior.take(pages)) * _link_weight(scoring)
+        return self._linked.take(pages) * _link_weight(scoring)
 
     def best_linked(self, scoring: Scoring) -> tuple[Array, Array]:
         """The few pages that get most from links, and what."""
@@ -85,7 +107,11 @@ class FirstPass:
     def _best_linked(self) -> tuple[Array, Array]:
         cut = self._size - self._size // _FEW - 1
         pages = self._prior.argpartition(cut)[cut:].copy()
-        return pages, _saturated(self._prior.take(pages))
+        return pages, self._linked.take(pages)
+
+    @cached_property
+    def _linked(self) -> Array:
+        return self._prior / (self._prior + PRIOR_HALF)
 
     def _columns(self, page: Array, terms: int) -> tuple[Array | None, Array]:
         """The pages that get a column, or None for all; and the column of each posting."""
@@ -98,19 +124,6 @@ class FirstPass:
         pages = flags.nonzero()[0]
         column[pages] = np.arange(len(pages), dtype=np.int32)
         return pages, column.take(page)
-
-
-def _saturated(prior: Array) -> Array:
-    return prior / (prior + PRIOR_HALF)
-
-
-def _text_scores(table: Frequencies, scoring: Scoring) -> Array:
-    by_term = scoring.model.term_scores(table.text_tf, table.anchor_tf, scoring)
-    text: Array = reduce(np.add, by_term) if len(by_term) else np.zeros(by_term.shape[1], np.float32)
-    if scoring.anchors:
-        agreed, earned = scoring.model.consensus(table.anchor_tf, scoring)
-        text[agreed] += earned
-    return text
 
 
 def _link_weight(scoring: Scoring) -> float:

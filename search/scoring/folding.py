@@ -8,18 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crawler.base.arrays import Array, best, distinct
+from crawler.base.arrays import Array, distinct
 from crawler.base.kinship import Relation
-from indexer.format.fields import Field, field_flags
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings
+from search.scoring.fetched import Fetched
 from search.scoring.model import Scoring
 from search.scoring.occurrences import first_highest, highest
 
 # Of what the best page has of the query: for a more current one to stand for it, or for a feed to stay.
 _ENOUGH = 0.8
-_WITNESSES = 16  # of the best pages: one of them nearly always has the whole query
-_IS_TEMPLATE = field_flags(Field.TEMPLATE)
 
 
 class Folded(NamedTuple):
@@ -34,8 +31,8 @@ NOTHING_FOLDED = Folded(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
 class Folding:
-    def __init__(self, index: Index, reader: PostingReader) -> None:
-        self._index, self._reader, self._families = index, reader, index.families
+    def __init__(self, index: Index) -> None:
+        self._index, self._families = index, index.families
 
     @cached_property
     def _count(self) -> int:
@@ -69,18 +66,18 @@ class Folding:
         is_met[0] = False
         return distinct(np.append(pages, is_met.take(self._families.family).nonzero()[0]))
 
-    def fold(self, pages: Array, scores: Array, postings: Postings, scoring: Scoring) -> tuple[Array, Folded]:
+    def fold(self, pages: Array, scores: Array, postings: Fetched, scoring: Scoring) -> tuple[Array, Folded]:
         """The places of the pages that stay, and the others. Of a family, all that match must be here."""
         places = self._is_concerned.take(pages).nonzero()[0]
         concerned = pages.take(places)
         is_feed, coverage, most = self._families.is_feed.take(concerned), np.zeros(len(places)), 1.0
         if len(judged := (is_feed | self._is_edition.take(concerned)).nonzero()[0]):
-            asked = np.concatenate([concerned.take(judged), pages.take(best(scores, _WITNESSES))])
-            found = self._coverage(asked, postings, scoring)
-            coverage[judged], most = found[: len(judged)], found.max()
-        if in_doubt := _in_doubt(coverage.compress(is_feed), most):
-            most = self._coverage(pages, postings, scoring).max()
-            in_doubt = _in_doubt(coverage.compress(is_feed), most)
+            shares, owned = scoring.typed_shares, postings.owned(scoring)
+            coverage[judged] = shares.dot(owned.take(concerned.take(judged), axis=1))
+            most = shares.dot(owned[:, pages[scores.argmax()]])  # the best page mostly has the whole query
+            if _in_doubt(coverage.compress(is_feed), most):
+                most = shares.dot(owned.take(pages, axis=1)).max()
+        in_doubt = _in_doubt(coverage.compress(is_feed), most)
         stays = np.ones(len(pages), np.bool_)
         stays[places] = is_kept = ~is_feed | (coverage >= _ENOUGH * most)
 
@@ -137,14 +134,6 @@ class Folding:
         precedence = families.precedence.take(kin).astype(np.int64)
         tier = 8 * in_language + 4 * has_enough + 2 * is_reached + (translation == 0)
         return np.asarray((tier + 1) * (int(precedence.max()) + 1) - precedence, np.float64), is_sure
-
-    def _coverage(self, pages: Array, postings: Postings, scoring: Scoring) -> Array:
-        """How much of the query's words each page has, outside its template."""
-        if 2 * len(pages) < self._index.size:
-            postings = postings.of_pages(self._reader.flags(pages))
-        counted = scoring.model.counted_fields(scoring.anchors) & ~_IS_TEMPLATE
-        has = self._reader.presence(postings, len(scoring.terms), counted)
-        return np.asarray(scoring.typed_shares.dot(has.take(pages, axis=1).astype(np.float64)))
 
 
 def _in_doubt(feeds: Array, most: float) -> bool:

@@ -13,7 +13,7 @@ from indexer.read.postings import Postings
 from search.query.terms import Term
 from search.weights import RERANKED, RERANKED_STEPS, Weights
 
-_IS_OWN = ~field_flags(Field.ANCHOR)
+_IS_OWN, _IS_TEMPLATE = ~field_flags(Field.ANCHOR), field_flags(Field.TEMPLATE)
 
 
 class Scoring(NamedTuple):
@@ -34,6 +34,11 @@ class Scoring(NamedTuple):
     @property
     def typed_shares(self) -> Array:
         return self.shares_among([term.is_typed for term in self.terms])
+
+    @property
+    def own_fields(self) -> Array:
+        """A flag for each field in which a term is the page's own, and counts."""
+        return self.model.counted_fields(self.anchors) > _IS_TEMPLATE
 
     @property
     def reranked(self) -> int:
@@ -79,8 +84,8 @@ class Model(ABC):
         """For each posting, what one occurrence in the page's own text counts for, and what a vote does."""
 
     @abstractmethod
-    def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
-        """From frequencies by term and page to scores."""
+    def term_scores(self, text_tf: Array, anchor_tf: Array | float, weights: Weights) -> Array:
+        """From frequencies to what they earn for a share of 1. That is 0 only if they are."""
 
     def link_weight(self, scoring: Scoring) -> float:
         """The most that the link prior can add."""
@@ -90,9 +95,9 @@ class Model(ABC):
         """The figures that go into `formula` for one term, which has these counts by field on the page."""
         return ""
 
-    def coverage(self, text_tf: Array, anchor_tf: Array, scoring: Scoring) -> Array:
+    def coverage(self, earned: Array, scoring: Scoring) -> Array:
         """The share of its score that each column keeps, given which of the terms it has."""
-        return np.ones(text_tf.shape[1], np.float32)
+        return np.ones(earned.shape[1], np.float32)
 
     def norms(self, pages: Array, scoring: Scoring) -> Array | float:
         """What the sum of each page's term scores is divided by."""

@@ -7,8 +7,8 @@ import numpy as np
 from crawler.base.arrays import Array, containing, distinct, run_numbers, starts_run
 from indexer.format.fields import FIRST_PROSE_FIELD, Field
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings
 from search.query.terms import Role
+from search.scoring.fetched import Fetched
 from search.scoring.model import Scoring
 
 MAX_POSITIONS = 256  # of one word in one field of a page
@@ -31,11 +31,9 @@ class Occurrences(NamedTuple):
     section_page: Array
 
 
-def find_occurrences(
-    index: Index, reader: PostingReader, pages: Array, postings: Postings, scoring: Scoring
-) -> Occurrences:
-    """`pages` are in order, and `postings` include all of theirs."""
-    postings = postings.of_pages(reader.flags(pages))
+def find_occurrences(index: Index, pages: Array, fetched: Fetched, scoring: Scoring) -> Occurrences:
+    """`pages` are in order."""
+    postings = fetched.of_pages(pages)
     term, field = postings.term, index.slots.field(postings.slot)
     limits = _LIMITS.take([each.role is Role.STOP for each in scoring.terms], axis=0)
     if not scoring.anchors:
@@ -44,7 +42,7 @@ def find_occurrences(
 
     # Each position carries its posting's number through the sort.
     shift = len(counts).bit_length()
-    position = reader.positions(postings, counts) << shift
+    position = fetched.reader.positions(postings, counts) << shift
     position |= np.arange(len(counts)).repeat(counts)
     position.sort()
     posting = position & ((1 << shift) - 1)

@@ -51,7 +51,7 @@ class Ranker:
         self.matcher, self.preference = Matcher(index, self.lexicon, self.reader), SourcePreference(index)
         self.interpreter = Interpreter(index, self.lexicon, self.reader)
         self._weigher = Weigher(index, self.lexicon, self.reader, self.matcher)
-        self.first_pass, self.folding = FirstPass(index), Folding(index, self.reader)
+        self.first_pass, self.folding = FirstPass(index), Folding(index)
         self._retriever = Retriever(index, self.reader, self.matcher, self.first_pass, self.folding)
         self._reach, self._recency = Reach(index), Recency(index)
 
@@ -106,7 +106,7 @@ class Ranker:
             scale = 1 / (float((scores.take(chosen) / np.where(coverage, coverage, 1)).max()) or 1)
             scores *= scale
             best_matches = Matches(pages.take(chosen), scores.take(chosen), coverage)
-            second = second_pass(self._index, self.reader, best_matches, found.postings, scoring, meaning)
+            second = second_pass(self._index, best_matches, found.postings, scoring, meaning)
             scores[chosen] = second.scores
         for factor in factors.values():
             scores *= factor
@@ -132,7 +132,7 @@ class Ranker:
         if (second := ranked.second_pass) and set(pages).issubset(second.pages.tolist()):
             return second.sections, second.pages.searchsorted(pages)
         ordered = np.sort(pages)
-        found = find_occurrences(self._index, self.reader, ordered, ranked.retrieved.postings, ranked.scoring)
+        found = find_occurrences(self._index, ordered, ranked.retrieved.postings, ranked.scoring)
         return BestSections(self._index.units, ordered, found, ranked.scoring), ordered.searchsorted(pages)
 
     def nearest(self, meaning: Meaning, allowed: Array | None, scoring: Scoring) -> Array:

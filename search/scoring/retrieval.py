@@ -7,9 +7,11 @@ import numpy as np
 
 from crawler.base.arrays import Array, distinct, find
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings, Span
+from indexer.read.postings import PostingReader, Span
 from search.query.matching import Matcher
 from search.query.parser import Clause
+from search.scoring.common_terms import CommonTerms
+from search.scoring.fetched import Fetched
 from search.scoring.first_pass import FirstPass, Matches
 from search.scoring.folding import NOTHING_FOLDED, Folded, Folding
 from search.scoring.model import Scoring
@@ -34,7 +36,7 @@ class Retrieved(NamedTuple):
     matches: Matches
     total: int
     is_estimate: bool  # pages that cannot be among the best were skipped
-    postings: Postings  # all that the matches have, and perhaps others'
+    postings: Fetched
     folded: Folded
     unmatched: Array  # the pages that meaning alone brought
 
@@ -45,6 +47,7 @@ class Retriever:
     ) -> None:
         self._index, self._reader, self._matcher = index, reader, matcher
         self._first_pass, self._folding = first_pass, folding
+        self._common = CommonTerms(index, reader, first_pass)
 
     def retrieve(self, scoring: Scoring, wanted: Wanted) -> Retrieved:
         spans, allowed = self._reader.spans([term.forms for term in scoring.terms]), wanted.allowed
@@ -52,7 +55,9 @@ class Retriever:
             return found
         if wanted.phrases:
             allowed = self._matcher.allowed(wanted.phrases, scoring.anchors, allowed)
-        return self._matching(self._reader.fetch(spans, allowed), allowed, scoring, wanted)
+        common = self._common.among(spans, scoring)
+        others = self._reader.fetch([span for span in spans if span.term not in common], allowed)
+        return self._matching(Fetched(self._reader, spans, common, others), allowed, scoring, wanted)
 
     def _by_skipping(self, spans: list[Span], scoring: Scoring, wanted: Wanted) -> Retrieved | None:
         """Phrases and folding are left to the end. If they spare too few pages, it goes deeper."""
@@ -65,7 +70,8 @@ class Retriever:
         depth = max(round(count / (_LIKELIER * share + 1e-9)), count)
         while depth <= _DEEPEST and (contenders := skipper.contenders(depth)):
             pages = self._candidates(contenders.pages, wanted, scoring.anchors)
-            found = self._matching(self._reader.fetch_among(spans, pages), None, scoring, wanted)
+            postings = Fetched(self._reader, spans, {}, self._reader.fetch_among(spans, pages))
+            found = self._matching(postings, None, scoring, wanted)
             if not found.folded.is_final:
                 break
             if skipper.floor(found.matches, count) >= contenders.floor:
@@ -85,15 +91,14 @@ class Retriever:
         return self._matcher.passing(wanted.phrases, anchors, pages) if wanted.phrases else pages
 
     def _matching(
-        self, postings: Postings, allowed: Array | None, scoring: Scoring, wanted: Wanted
+        self, postings: Fetched, allowed: Array | None, scoring: Scoring, wanted: Wanted
     ) -> Retrieved:
         """The pages that have these postings and are allowed. All of theirs must be here."""
         if allowed is not None and not wanted.has_words:
             pages = allowed.nonzero()[0]
             matches = Matches(pages, self._first_pass.link_scores(pages, scoring), np.ones(len(pages)))
         else:
-            table = self._first_pass.frequencies(postings, scoring)
-            matches = self._first_pass.scores(table, scoring, allowed)
+            matches = self._first_pass.scores(postings.earnings(self._first_pass, scoring), scoring, allowed)
         unmatched = wanted.nearest
         if len(unmatched):
             unmatched = unmatched.compress(find(matches.pages, unmatched) < 0)

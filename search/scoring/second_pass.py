@@ -6,8 +6,8 @@ import numpy as np
 
 from crawler.base.arrays import Array
 from indexer.read.index import Index
-from indexer.read.postings import PostingReader, Postings
 from search.scoring.context import ScoredLinks, scored_links
+from search.scoring.fetched import Fetched
 from search.scoring.first_pass import Matches
 from search.scoring.meaning import Meaning
 from search.scoring.model import Scoring
@@ -28,15 +28,14 @@ class SecondPass(NamedTuple):
 
 def second_pass(
     index: Index,
-    reader: PostingReader,
     matches: Matches,
-    postings: Postings,
+    postings: Fetched,
     scoring: Scoring,
     meaning: Meaning | None,
 ) -> SecondPass:
     pages, scores, coverage = matches
     weights, units = scoring.weights, index.units
-    found = find_occurrences(index, reader, pages, postings, scoring)
+    found = find_occurrences(index, pages, postings, scoring)
     sections = BestSections(units, pages, found, scoring)
     parts, links = dict(sections.parts), None
     if scoring.question:
@@ -45,7 +44,7 @@ def second_pass(
     covered = np.array(list(parts.values())) * coverage
     parts, scores = dict(zip(parts, covered, strict=True)), scores + np.add.reduce(covered)
     if scoring.anchors:
-        links = scored_links(index, pages, reader.flags(pages), found, scoring)
+        links = scored_links(index, pages, postings.reader.flags(pages), found, scoring)
         # Links that name the page have been counted, and say little more.
         context = highest(links.target, len(pages), links.score) * (1 - sections.link_name)
         # The words around a link may be about something else, so they only back up the page's own case.

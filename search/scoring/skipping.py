@@ -63,7 +63,7 @@ class Skipper:
         self._order = ReadingOrder(index, reader, spans, scoring)
         self._read = max(bisect_right(self._order.sizes, FIRST_READ) - 1, 0)  # tiers
         # By how many tiers have been read, a page in none of them has at most (text + its links) × scale.
-        self._text, coverage = first_pass.by_text(self._order.unread, scoring)
+        self._text, coverage = first_pass.by_text(self._order.unread.earnings(scoring), scoring)
         self._scale = coverage * math.prod(float(factor.max()) for factor in factors)
         self._linked, self._links = first_pass.best_linked(scoring)
 
@@ -101,12 +101,12 @@ class Skipper:
         table = self._first_pass.frequencies(postings, self._scoring, less)
         np.add(table.text_tf, unread.text_tf[:, self._read, None], out=table.text_tf)
         np.maximum(table.anchor_tf, unread.anchor_tf[:, self._read, None], out=table.anchor_tf)
-        hopes = self._first_pass.scores(table, self._scoring, self._allowed)
+        hopes = self._first_pass.scores(table.earnings(self._scoring), self._scoring, self._allowed)
         return hopes.pages, self._promise(hopes)
 
     def _scores(self, pages: Array) -> Matches:
         table = self._first_pass.frequencies(self._reader.fetch_among(self._spans, pages), self._scoring)
-        return self._first_pass.scores(table, self._scoring)
+        return self._first_pass.scores(table.earnings(self._scoring), self._scoring)
 
     def _promise(self, matches: Matches) -> Array:
         return math.prod((factor.take(matches.pages) for factor in self._factors), start=matches.scores)

@@ -29,9 +29,8 @@ class TfIdf(Model):
         vote = np.full(len(postings.slot), TFIDF_WEIGHTS[Field.ANCHOR], np.float32)
         return _TEXT_WEIGHTS.take(self._index.slots.field(postings.slot)), vote
 
-    def term_scores(self, text_tf: Array, anchor_tf: Array | float, scoring: Scoring) -> Array:
-        """share × (1 + ln tf)"""
-        return log_tf(text_tf + anchor_tf) * scoring.shares.astype(np.float32)[:, None]
+    def term_scores(self, text_tf: Array, anchor_tf: Array | float, weights: Weights) -> Array:
+        return log_tf(text_tf + anchor_tf)
 
     def norms(self, pages: Array, scoring: Scoring) -> Array:
         return np.asarray(self._index.lengths.norms[pages, int(scoring.anchors)])

@@ -26,19 +26,22 @@ class Weigher:
     def scoring(self, clauses: list[Clause], ranking: Ranking, naming: list[str], idle: list[str]) -> Scoring:
         """Words that are `naming` a source, or are `idle`, say where to look rather than what for."""
         model, weights, anchors = self._models[ranking.model], ranking.weights, ranking.anchors
-        terms = model.terms(query_terms(self._lexicon, clauses, weights, anchors))
+        question = questionness(clauses, weights)
+        terms = model.terms(query_terms(self._lexicon, clauses, weights, anchors, question))
         if (scope := self._scope(clauses)) is not None:
             model = self._scoped(ranking.model, scope.tobytes())
         if scope is not None or not all(term.pages for term in terms):
             terms = self._counted(terms, model, anchors, scope)
         terms = demoted([term for term in terms if term.pages], naming + idle, weights.stop_word)
-        question = questionness([clause for clause in clauses if clause.text not in naming], weights)
+        if naming:
+            question = questionness([clause for clause in clauses if clause.text not in naming], weights)
         shares = model.shares(terms, weights, question) if terms else np.zeros(0)
         return Scoring(model, terms, shares, question, weights, anchors, ranking.pagerank)
 
     def _scope(self, clauses: list[Clause]) -> Array | None:
         """The pages of the sources that `in:` names. Words are weighed as in an index of those."""
-        scope = self._matcher.allowed([clause for clause in clauses if clause.operator == "in"], True)
+        named = [clause for clause in clauses if clause.operator == "in"]
+        scope = self._matcher.allowed(named, True) if named else None
         return scope if scope is not None and scope.any() else None
 
     def _counted(self, terms: list[Term], model: Model, anchors: bool, scope: Array | None) -> list[Term]:
