@@ -28,7 +28,6 @@ _FORMAT = re.compile(r"(?:(?<![^/])index)?\.(?:x?html?|(md|markdown|txt|pdf|mhtm
 
 
 class Edition(NamedTuple):
-    work: str  # the address without any of the following: equal for the editions of one page
     version: str
     locale: str  # such as "pt-BR"
     page: int  # 0 if it has no number
@@ -45,7 +44,15 @@ class Edition(NamedTuple):
         return bool(self.version) and not self.version.isdigit()
 
 
+_edition = lru_cache(maxsize=4096)(Edition)  # most pages of a site can share one
+
+
 def edition_of(page_id: str) -> Edition:
+    return work_and_edition(page_id)[1]
+
+
+def work_and_edition(page_id: str) -> tuple[str, Edition]:
+    """The *work* is the address without what its edition says: equal for the editions of one page."""
     page = 0
     if ("page" in page_id or "pg=" in page_id) and (number := _PAGE_NUMBER.search(page_id)):
         page, page_id = int(number[1] or number[2] or number[3]), _without(page_id, number)
@@ -56,7 +63,7 @@ def edition_of(page_id: str) -> Edition:
         locale, name = found["locale"] or found["suffix"], _without(name, found)
     form = _FORMAT.search(name)
     work += name[: form.start()] if form else name
-    return Edition(work.rstrip("/"), version, locale, page, (form and form[1]) or "", folder)
+    return work.rstrip("/"), _edition(version, locale, page, (form and form[1]) or "", folder)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,7 @@
 """Small NumPy idioms that every stage shares."""
 
+import ctypes
+import sys
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -21,6 +23,12 @@ def keep_freed_memory() -> None:
     glibc keeps as much as twice the largest block that it has seen freed. Elsewhere this does nothing.
     """
     np.empty(31 * 2**20, np.uint8)
+
+
+def return_freed_memory() -> None:
+    """glibc holds on to freed memory wherever something that lives on was allocated after it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def narrow(values: Array) -> Array:
@@ -96,6 +104,14 @@ def find(ordered: Array, wanted: Array) -> Array:
         order, places = wanted.argsort(), np.empty(len(wanted), np.intp)
         places[order] = ordered.searchsorted(wanted.take(order))
     return np.where(ordered.take(places, mode="clip") == wanted, places, -1)
+
+
+def may_be_among(values: Array, some: Array) -> Array:
+    """Flags for the digests that share their low bits with any of `some`. That rules most others out."""
+    mask = (1 << min(len(some).bit_length() + 6, 26)) - 1
+    possible = np.zeros(mask + 1, np.bool_)
+    possible[some & mask] = True
+    return np.asarray(possible[values & mask])
 
 
 def containing(starts: Array, places: Array) -> Array:

@@ -5,14 +5,12 @@ notes each file on a `Slate` that its parent can see. If the worker dies or over
 it and gives the task to a new one, with the file on the list of `culprits`.
 """
 
-import ctypes
 import mmap
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from crawler.base.arrays import digest
+from crawler.base.arrays import digest, return_freed_memory
 from crawler.base.errors import Refused
 
 SLATE_BYTES = 24
@@ -63,10 +61,4 @@ def spent_on(name: str, size: int) -> Iterator[None]:
     finally:
         slate.write(0)
         if size > _HUGE_FILE:
-            _return_freed_memory()
-
-
-def _return_freed_memory() -> None:
-    """glibc would keep all that the file took, if anything that lives on was allocated after it."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+            return_freed_memory()

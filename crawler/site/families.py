@@ -47,6 +47,7 @@ class Kinship:
 
     site: Site
     lines: Lines
+    work: Array  # equal for the editions of one page
     editions: list[Edition]
     titles: list[str]
     languages: list[str]
@@ -57,25 +58,24 @@ class Kinship:
     def families(self) -> Families:
         size = len(self.site)
         by_work = defaultdict(list)
-        for page, edition in enumerate(self.editions):
-            by_work[edition.work].append(page)
-        works = [pages for pages in by_work.values() if len(pages) > 1]
+        shared = np.flatnonzero(np.bincount(self.work)[self.work] > 1)
+        for page, work in zip(shared.tolist(), self.work[shared].tolist(), strict=True):
+            by_work[work].append(page)
         threads = list(self._threads())
         ties = [
-            *self._editions(works),
+            *self._editions(list(by_work.values())),
             *self._declared_translations(),
             *self._copies(),
             *self._reprints(),
             *threads,
         ]
-        first, second = np.array(ties, np.int64).reshape(-1, 2).T
         family, relations, precedence, translation = np.zeros((4, size), np.int32)
         families = Families(family, relations, precedence, translation, [""] * size)
         in_thread = {page for tie in threads for page in tie}
         other_versions = self._versions_by_alias() if ties else {}
         translations = Numbering()
         translations([""])
-        for number, pages in enumerate(tied_sets(size, [(first, second)]), 1):
+        for number, pages in enumerate(tied_sets(ties), 1):
             families.family[pages] = number
             relation = self._relation(pages, in_thread)
             families.relation[pages] = relation
@@ -95,7 +95,7 @@ class Kinship:
         # `it/` is a translation only if some page in it is Italian, or if it has enough company.
         spoken = {
             (edition.folder, edition.locale)
-            for edition, language in zip(editions, self.languages, strict=True)
+            for edition, language in set(zip(editions, self.languages, strict=True))
             if edition.language == language or {edition.language, language} <= {"no", "nb", "nn"}
         }
         for pages in works:

@@ -24,7 +24,7 @@ class Identity:
 
     def stands_for(self, trust: Array) -> Array:
         """For each record the one that it is an alias of: itself, another, or `OUTSIDE`."""
-        original = np.arange(len(self.final))
+        original = np.arange(len(self.final), dtype=np.int32)
         for copies in self.copies:
             original[copies] = self._original(copies, trust)
         return look_through(original, self.final, OUTSIDE)
@@ -54,7 +54,7 @@ class Identity:
 
 def _follow_redirects(kinds: Array, pointer: Array) -> Array:
     redirects = kinds == Kind.REDIRECT
-    final = np.where(redirects, pointer, np.arange(len(kinds)))
+    final = np.where(redirects, pointer, np.arange(len(kinds), dtype=np.int32))
     for _ in range(_REDIRECT_DOUBLINGS):
         final = look_through(final, final, OUTSIDE)
     in_a_loop = look_through(redirects, final, False)
@@ -83,7 +83,9 @@ def _copies(
         equal_pairs(records, content[records], edition, _destinations(links, final)[records]),
         (naming, canonical[naming]),
     ]
-    return tied_sets(len(kinds), ties)
+    return tied_sets(
+        tie for first, second in ties for tie in zip(first.tolist(), second.tolist(), strict=True)
+    )
 
 
 def _editions(catalog: Catalog, records: Array, content: Array) -> Array:

@@ -1,5 +1,6 @@
 """Each page's language: the one that it declares, or is told to have, or is written in."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -34,7 +35,7 @@ class LanguageDetector:
     def __init__(self, site: Site, told: Sequence[str | None], workers: Workers) -> None:
         catalog, records, self._ids = site.catalog, site.records, site.ids
         declared = zip(catalog.strings("language", records), catalog.source[records].tolist(), strict=True)
-        self._known = [tag or told[source] or "" for tag, source in declared]
+        self._known = [sys.intern(tag or told[source] or "") for tag, source in declared]
         is_unknown, tasks = np.array([not language for language in self._known]), []
         self._pages: list[int] = []  # in the order of the tasks
         for shard, pages, rows in site.by_shard():

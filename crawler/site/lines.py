@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from crawler.base.arrays import Array, batches, offsets, ranges
+from crawler.base.arrays import Array, batches, containing, narrow, offsets, ranges, return_freed_memory
 from crawler.base.workers import Workers
 from crawler.site.site import Site
 from crawler.store.layout import LINK_LINE, NO_TEXT, SECTION, UNSEEN_LINE
@@ -92,16 +92,14 @@ class Lines:
 
     @cached_property
     def _starts(self) -> Array:
-        return offsets(self.length)
+        return narrow(offsets(self.length))
 
     def of_pages(self, pages: Array) -> Array:
         return ranges(self.page_lines[pages], self.page_lines[pages + 1] - self.page_lines[pages])
 
     def at(self, pages: Array, places: Array) -> Array:
         """The line that has each of these character offsets in its page."""
-        return np.asarray(
-            self._starts.searchsorted(self._starts[self.page_lines[pages]] + places, "right") - 1
-        )
+        return containing(self._starts, self._starts[self.page_lines[:-1]][pages] + places)
 
     def offsets_of(self, lines: Array) -> Array:
         """The character at which each of these lines starts in its page."""
@@ -123,6 +121,7 @@ class LineReader:
 
     def lines(self) -> Lines:
         counts, *columns = map(np.concatenate, zip(*self._results, strict=True))
+        return_freed_memory()
         by_page = self._pages.argsort()
         lines = ranges(offsets(counts)[by_page], counts[by_page])
         return Lines(offsets(counts[by_page]), *(column.take(lines) for column in columns))

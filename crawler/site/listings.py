@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, distinct, find, renumbered
+from crawler.base.arrays import Array, distinct, find, may_be_among, renumbered, starts_run
 from crawler.site.lines import Lines, Role, fingerprints
 from crawler.site.site import Site
 from crawler.store.records import Kind
@@ -77,9 +77,9 @@ def _quotes(lines: Lines, names: list[Array], is_own_name: Array) -> Array:
     is_entry = np.zeros(len(is_heading), np.bool_)
     is_entry[entry] = True
 
-    text = np.flatnonzero(
-        ((lines.role == Role.PROSE) | (lines.role == Role.UNSEEN)) & (lines.length >= _QUOTE)
-    )
+    is_named = np.logical_or.reduce([may_be_among(name, lines.opening[entry]) for name in names])
+    is_text = ((lines.role == Role.PROSE) | (lines.role == Role.UNSEEN)) & (lines.length >= _QUOTE)
+    text = np.flatnonzero(is_text & is_named[lines.page])
     early = text[
         np.arange(len(text)) - text.searchsorted(lines.page_lines[:-1])[lines.page[text]] < _QUOTED_LINES
     ]
@@ -107,7 +107,9 @@ def _paired(name: Array, line: Array) -> Array:
 
 def _concatenates(lines: Lines, size: Array) -> Array:
     """Flags for the pages that are mostly the prose of several smaller ones, each nearly whole."""
-    prose = np.flatnonzero((lines.role == Role.PROSE) & (lines.length >= _QUOTE))
+    is_prose = (lines.role == Role.PROSE) & (lines.length >= _QUOTE)
+    ordered = np.sort(lines.whole[is_prose])
+    prose = np.flatnonzero(is_prose & may_be_among(lines.whole, ordered[~starts_run(ordered)]))  # repeated
     page, length = lines.page[prose], lines.length[prose]
     kinds, kind = renumbered(lines.whole[prose])
     by_size = size[page] << 32 | page
@@ -118,7 +120,8 @@ def _concatenates(lines: Lines, size: Array) -> Array:
     loans, loan = renumbered(page[lent].astype(np.int64) << 32 | lender[lent])
     amount = np.bincount(loan, length[lent], len(loans))
     # Manual pages may share a long list of options, but none has all of another.
-    is_whole = amount >= _WHOLE * np.bincount(page, length * (lender == page), len(size))[loans & 0xFFFFFFFF]
+    own = lines.per_page(lines.length * is_prose) - np.bincount(page, length * (lender != page), len(size))
+    is_whole = amount >= _WHOLE * own[loans & 0xFFFFFFFF]
     parts, borrowed = (np.bincount(loans >> 32, each, len(size)) for each in (is_whole, amount * is_whole))
     return np.asarray((parts >= _MIN_ENTRIES) & (borrowed >= _BORROWED * size))
 

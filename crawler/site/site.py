@@ -40,8 +40,7 @@ class Links:
 
     source: Array  # a page; the page count stands for any page that is not listed (noindex)
     target: Array
-    label: Array  # a digest of the link's text and fragment
-    label_number: Array  # for `Site.labels`
+    label: Array  # its text and fragment, as a number for `Site.labels` and `Resolved.label_digests`
     flags: Array
     offset: Array  # in its source's text, or `NOWHERE`
 
@@ -73,12 +72,10 @@ class Site:
         self._page[self.records] = np.arange(len(self))
         kept = np.flatnonzero(followed & (self._pages_of(target) < len(self)))
         kept = _without_repeats(kept, source, target, resolved)
-        label = resolved.label[kept]
         self.links = Links(
             self._pages_of(source[kept]),
             self._page[target[kept]],
-            resolved.label_digests[label],
-            label,
+            resolved.label[kept],
             resolved.flags[kept],
             np.where(source[kept] == resolved.source[kept], resolved.offset[kept], NOWHERE),  # not a copy's
         )
@@ -160,10 +157,12 @@ class Site:
     def unfollowed_links(self) -> list[tuple[int, int, str]]:
         """(page, target, label) for each link to a #fragment that is not among `links`."""
         flags, source = self.resolved.flags, self._alias[self.resolved.source]
-        target = self._pages_of(np.where(flags & SAME_PAGE, source, self._target))
         is_unfollowed = (flags & (NOFOLLOW | SAME_PAGE) > 0) | (self._target == source)
-        links, pages, labels = self._on_pages(is_unfollowed & (target < len(self)))
-        found = zip(pages, target[links].tolist(), labels, strict=True)
+        links = np.flatnonzero(is_unfollowed)
+        target = self._pages_of(np.where(flags[links] & SAME_PAGE, source[links], self._target[links]))
+        is_unfollowed[links[target == len(self)]] = False
+        kept, pages, labels = self._on_pages(is_unfollowed)
+        found = zip(pages, target[links.searchsorted(kept)].tolist(), labels, strict=True)
         return sorted({link for link in found if read_label(link[2])[1]})
 
     def _on_pages(self, wanted: Array) -> tuple[Array, list[int], list[str]]:

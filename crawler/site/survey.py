@@ -1,13 +1,14 @@
 """What a look at all of a site's pages tells about each: its content, its title, its date and its kin."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from crawler.base.arrays import Array, Numbering
+from crawler.base.arrays import Array, digest
 from crawler.base.workers import Workers
-from crawler.editions import edition_of
+from crawler.editions import Edition, work_and_edition
 from crawler.site.entry import entry_pages
 from crawler.site.families import Families, Kinship
 from crawler.site.languages import LanguageDetector
@@ -31,11 +32,10 @@ class Survey:
         reader = LineReader(site, workers)
         self.detector = LanguageDetector(site, told, workers)  # which goes on until the indexer asks
         catalog, records = site.catalog, site.records
-        self._editions = list(map(edition_of, site.ids))
+        self._work, self._editions = _works_and_editions(site.ids)
         group = template_groups(site, self._editions)
-        work = Numbering()([edition.work for edition in self._editions])
         self.lines = reader.lines()
-        mark_template(site, self.lines, group, work)
+        mark_template(site, self.lines, group, self._work)
         mark_template_links(site, self.lines)
 
         members = defaultdict(list)
@@ -46,7 +46,7 @@ class Survey:
         _mark_title_lines(self.lines, self.titles)
         self.dates = _without_stamps(catalog.numbers("date", np.int64)[records], group)
         names = [self.titles, list(map(_second_name, self.titles, headings))]
-        self.is_feed = find_listings(site, self.lines, names, work, self.dates > 0)
+        self.is_feed = find_listings(site, self.lines, names, self._work, self.dates > 0)
         self.dates[self.is_feed] = 0  # it is one of its entries'
 
     def families(self, languages: list[str]) -> Families:
@@ -58,7 +58,15 @@ class Survey:
         ]
         mains = [main_languages[source] for source in site.catalog.source[site.records].tolist()]
         return Kinship(
-            site, self.lines, self._editions, self.titles, languages, mains, self.dates, is_message
+            site,
+            self.lines,
+            self._work,
+            self._editions,
+            self.titles,
+            languages,
+            mains,
+            self.dates,
+            is_message,
         ).families()
 
     def _main_language(self, source: int, languages: list[str]) -> str:
@@ -83,6 +91,15 @@ class Survey:
             else ""
             for page, (url, target, source) in enumerate(pages)
         ]
+
+
+def _works_and_editions(ids: list[str]) -> tuple[Array, list[Edition]]:
+    """For each page, a number that it shares with its other editions, and which of those it is."""
+    works, editions = array("Q"), []
+    for work, edition in map(work_and_edition, ids):
+        works.append(digest(work))
+        editions.append(edition)
+    return np.unique(works, return_inverse=True)[1], editions
 
 
 def _mark_title_lines(lines: Lines, titles: list[str]) -> None:

@@ -9,6 +9,7 @@ from crawler.base.arrays import (
     Numbering,
     distinct,
     find,
+    may_be_among,
     offsets,
     ranges,
     renumbered,
@@ -96,10 +97,7 @@ def _repeated_lines(lines: Lines, group: Array, pages: Array) -> Array:
     once_a_page = distinct(lines.page[sampled].astype(np.int64) << 32 | lines.whole[sampled])
     keys, counts = np.unique(group[once_a_page >> 32] << 32 | once_a_page & 0xFFFFFFFF, return_counts=True)
     proposed = keys[counts >= np.maximum(_MIN_PAGES, samples.counts[keys >> 32] / 4)]
-    # Most lines can be ruled out by a few bits of their digests.
-    possible = np.zeros(2**20, np.bool_)
-    possible[proposed & 0xFFFFF] = True
-    maybe = np.flatnonzero(possible.take(lines.whole & 0xFFFFF))
+    maybe = np.flatnonzero(may_be_among(lines.whole, proposed))
     proposal = find(proposed, group[lines.page[maybe]] << 32 | lines.whole[maybe])
     maybe, proposal = maybe[proposal >= 0], proposal[proposal >= 0]
     votes = distinct(lines.page[maybe].astype(np.int64) << 32 | proposal)
@@ -165,23 +163,16 @@ def _margins(site: Site) -> Array:
 def mark_template_links(site: Site, lines: Lines) -> None:
     """Flag as navigation the links that most pages of a host repeat outside their own prose."""
     links, host = site.links, _homes(site)
-    plain = np.flatnonzero((links.flags & NAVIGATION == 0) & (links.source < len(site)))
-    link_host = host[links.source[plain]]
-    place = (
-        link_host.astype(np.uint64) << np.uint64(32) | links.target[plain].astype(np.uint64)
-    ) + np.uint64(1)
-    same = place * np.uint64(0x9E3779B97F4A7C15) ^ links.label[plain]
-    order = same.argsort()
-    firsts = np.flatnonzero(starts_run(same[order]))
-    counts = np.diff(np.append(firsts, len(order)))
+    uses, firsts, counts = _repeated_links(site, host)
     samples = Samples(host, np.flatnonzero(site.kinds == Kind.PAGE))
-    examples, hosts = plain[order[firsts]], link_host[order[firsts]]
+    examples = uses[firsts]
+    hosts = host[links.source[examples]]
     others = samples.sizes[hosts] - (host[links.target[examples]] == hosts)  # a page need not link to itself
-    common = (counts >= _MIN_PAGES) & (2 * counts >= others)
+    common = 2 * counts >= others
     company = np.bincount(hosts[common], minlength=len(samples.sizes))[hosts]
     suspects = np.flatnonzero(common & ((company >= _MENU_LINKS) | (counts >= _EVERYWHERE * others)))
     suspects = suspects[stable_order(hosts[suspects])]
-    labels = "".join(site.labels(links.label_number[examples[suspects]])).split("\0")
+    labels = "".join(site.labels(links.label[examples[suspects]])).split("\0")
     studied, prose = -1, [""]
     for suspect, label in zip(suspects.tolist(), labels, strict=False):
         if hosts[suspect] != studied:
@@ -189,7 +180,24 @@ def mark_template_links(site: Site, lines: Lines) -> None:
             prose = [_own_prose(site, lines, page) for page in samples.of(studied).tolist()]
         text = read_label(label)[0]
         if not text or 2 * sum(text in page for page in prose) < len(prose):
-            links.flags[plain[order[firsts[suspect] : firsts[suspect] + counts[suspect]]]] |= NAVIGATION
+            links.flags[uses[firsts[suspect] : firsts[suspect] + counts[suspect]]] |= NAVIGATION
+
+
+def _repeated_links(site: Site, host: Array) -> tuple[Array, Array, Array]:
+    """The links outside menus, with those that have one host, target and label side by side.
+
+    Also gives the start and the size of each such run that is long enough to matter.
+    """
+    links = site.links
+    plain = np.flatnonzero((links.flags & NAVIGATION == 0) & (links.source < len(site)))
+    same = (host[links.source[plain]] << 32 | links.target[plain] + 1).view(np.uint64)
+    same *= np.uint64(0x9E3779B97F4A7C15)
+    same ^= site.resolved.label_digests[links.label[plain]]
+    plain = plain[same.argsort()]
+    same.sort()
+    firsts = np.flatnonzero(starts_run(same))
+    counts = np.diff(firsts, append=len(same))
+    return plain, firsts[counts >= _MIN_PAGES], counts[counts >= _MIN_PAGES]
 
 
 def _own_prose(site: Site, lines: Lines, page: int) -> str:

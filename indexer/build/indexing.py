@@ -1,12 +1,15 @@
 """From the sources' crawls to a committed index: settle pages and links, rank, index, commit."""
 
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from crawler.base.arrays import return_freed_memory
 from crawler.base.errors import InlinkError
 from crawler.base.workers import Workers
 from crawler.site.entry import entry_pages
@@ -22,10 +25,11 @@ from crawler.store.reading import Reading, is_path
 from crawler.store.records import Kind, Skip
 from indexer.build.semantic import Inherited
 from indexer.build.stored import Crawl
+from indexer.format.columns import View, write_views
 from indexer.format.commit import IndexFolder
 from indexer.format.manifest import Manifest, Settings
 from indexer.write.anchors import anchor_columns
-from indexer.write.writer import write_index
+from indexer.write.writer import index_views
 from ranking.scores import link_scores, record_graph, site_graph, trusted_by_default
 from ranking.trust import vouched_trust
 
@@ -75,22 +79,42 @@ def no_pages(skips: list[Skip]) -> InlinkError:
     return InlinkError(f"found no pages{detail}, so nothing was written; check the source")
 
 
-def commit_index(
+class Draft(NamedTuple):
+    """An index that the workers are still writing. It does not hold the site, which is most of the memory."""
+
+    folder: IndexFolder
+    views: Iterator[View]
+    manifest: Manifest  # still without files
+    readings: list[Reading]
+    warnings: list[str]
+
+    def commit(self, inherited: Inherited) -> None:
+        scratch, (model, vectors) = self.folder.scratch, inherited
+        files = [
+            write_views(scratch, "index", self.views, compress=True),
+            *store_readings(scratch, self.readings),
+        ]
+        manifest = replace(self.manifest, files={file.name: file.stat().st_size for file in files})
+        self.folder.commit([*files, vectors] if vectors else files, manifest.with_vectors(model, vectors))
+
+
+def draft_index(
     folder: IndexFolder,
     site: Site,
     sources: list[SourceInfo],
     settings: Settings,
-    inherited: Inherited,
     workers: Workers,
     new_trust: list[str] | None = None,
     old_index: Path | None = None,
-) -> list[str]:
-    """Rank, index and commit. Returns warnings. It is an error if a page of `new_trust` is not there."""
+) -> Draft:
+    """Survey and rank the site, and start to index it. Each page of `new_trust` must be there."""
     if not len(site):
         raise no_pages(site.skips() + site.catalog.skips())
     if site.identity.copies:
         site = _with_true_originals(site, sources)
+    return_freed_memory()
     survey = Survey(site, [source.options.language for source in sources], workers)
+    return_freed_memory()
     with ThreadPoolExecutor(1) as meanwhile:  # NumPy and the disk let these go on beside the rest
         anchors = meanwhile.submit(anchor_columns, site)
         flushed = meanwhile.submit(folder.flush, [shard.path for shard in site.catalog.shards])
@@ -101,11 +125,10 @@ def commit_index(
             if name in (new_trust or []):
                 raise InlinkError(f"{_not_found(name)}; give its id as `inlink rank` lists it")
         scores = link_scores(site, graph, settings.teleport, trusted)
-        index = write_index(
+        views = index_views(
             folder.scratch, survey, anchors.result(), graph, scores, sources, old_index, workers
         )
         flushed.result()
-    files = [index, *store_readings(folder.scratch, site.catalog.readings)]
     summary = {
         "pages": len(site),
         "links": len(site.links.source),
@@ -113,10 +136,8 @@ def commit_index(
         "nofollow": site.nofollow_count,
         "iterations": scores.iterations,
     }
-    manifest = Manifest({file.name: file.stat().st_size for file in files}, sources, settings, summary)
-    model, vectors = inherited
-    folder.commit([*files, vectors] if vectors else files, manifest.with_vectors(model, vectors))
-    return list(map(_not_found, lost))
+    manifest = Manifest({}, sources, settings, summary)
+    return Draft(folder, views, manifest, site.catalog.readings, list(map(_not_found, lost)))
 
 
 def _not_found(name: str) -> str:

@@ -8,11 +8,12 @@ from crawler.base.errors import InlinkError
 from crawler.base.limits import CUT_SHORT
 from crawler.base.wording import some_of
 from crawler.base.workers import Workers
+from crawler.site.site import Site
 from crawler.sources.info import SourceInfo
 from crawler.sources.source import CrawlJob, CrawlOptions
 from crawler.store.reading import Reading
 from crawler.store.records import UNSELECTED, Kind
-from indexer.build.indexing import commit_index, commit_stamps, settle, with_documents, with_prefixes
+from indexer.build.indexing import commit_stamps, draft_index, settle, with_documents, with_prefixes
 from indexer.build.refresh import check_can_refresh, count_changes, kept_crawl, read_source, refresh_source
 from indexer.build.report import BuildReport, IncompleteRefresh, build_report
 from indexer.build.semantic import Inherited, Semantic, update_vectors
@@ -100,11 +101,13 @@ class Update:
         if old and is_same and changes and not any(changes.values()) and not _has_unread(folder, old):
             commit_stamps(folder, old, before, readings)
         else:
-            site = settle(crawls, workers, folder.scratch)
-            site = with_documents(site, crawls, self._job) if reads_documents else site
-            inherited, trust = Inherited.of(folder.path, old), self._given.get("trust")
             index = folder.path / old.file("index") if old and before and not old.is_outdated else None
-            self._warnings += commit_index(folder, site, sources, settings, inherited, workers, trust, index)
+            trust = self._given.get("trust")
+            draft = draft_index(
+                folder, self._site(crawls, reads_documents), sources, settings, workers, trust, index
+            )
+            draft.commit(Inherited.of(folder.path, old))
+            self._warnings += draft.warnings
             if old and old.is_outdated:
                 announce_upgrade(folder.path)
         for location in self._read:
@@ -116,6 +119,10 @@ class Update:
         if was_read:
             folder.drop_journal()
         return report
+
+    def _site(self, crawls: list[Crawl], reads_documents: bool) -> Site:
+        site = settle(crawls, self._job.workers, self._folder.scratch)
+        return with_documents(site, crawls, self._job) if reads_documents else site
 
 
 def _has_unread(folder: IndexFolder, manifest: Manifest) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crawler.base.workers import Workers
 from indexer.build.embedding import Embedding
-from indexer.build.indexing import commit_index, settle
+from indexer.build.indexing import draft_index, settle
 from indexer.build.semantic import Inherited
 from indexer.build.stored import stored_crawls
 from indexer.format.commit import IndexFolder, writing
@@ -48,8 +48,8 @@ def _upgrade_a_copy(path: Path) -> Path:
 def _rebuild(path: Path, old: Manifest, folder: IndexFolder) -> None:
     workers = Workers()  # a program that only meant to search is not ready for a pool of processes
     crawls = stored_crawls(path, old, workers, folder.scratch)
-    site = settle(crawls, workers, folder.scratch)
-    commit_index(folder, site, old.sources, old.settings, Inherited.of(path, old), workers)
+    draft = draft_index(folder, settle(crawls, workers, folder.scratch), old.sources, old.settings, workers)
+    draft.commit(Inherited.of(path, old))
     # Nor is it ready for a download, or for minutes of embedding: new passages wait for a build.
     if old.model and not (embedding := Embedding(folder, Index.open(folder.path), workers)).missing:
         embedding.commit()

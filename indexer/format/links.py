@@ -60,7 +60,7 @@ class Anchors(View):
             page_labels=offsets(np.concatenate(sizes))[page_anchors],
             labels=store,
             anchor_uses=offsets(np.bincount(uses >> 32, minlength=page_anchors[-1])),
-            uses=uses & 0xFFFFFFFF,
+            uses=uses.astype(np.uint32),
         )
 
     def labels_of(self, page: int) -> list[str]:

@@ -33,13 +33,15 @@ def voters(site: Site, scores: LinkScores) -> Voters:
 def anchor_columns(site: Site) -> Anchors:
     """The anchors of every page, in the order of the pages."""
     links, shift = site.links, np.uint64(len(site).bit_length())
-    key = links.target.astype(np.uint64) << (np.uint64(64) - shift) | links.label >> shift
+    key = site.resolved.label_digests[links.label] >> shift
+    key |= links.target.astype(np.uint64) << (np.uint64(64) - shift)
     order = key.argsort()
     first = starts_run(key[order])
+    del key
     examples = order[first]
     return Anchors.of(
         offsets(np.bincount(links.target[examples], minlength=len(site))),
-        site.labels(links.label_number[examples]),
+        site.labels(links.label[examples]),
         run_numbers(first),
         links.source[order],
         links.flags[order] & NAVIGATION > 0,

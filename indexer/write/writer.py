@@ -1,12 +1,13 @@
-"""From a site and its link scores to the index file."""
+"""From a site and its link scores to the views of the index file."""
 
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from crawler.base.arrayfile import StringTable
-from crawler.base.arrays import Array, Numbering, starts_run
+from crawler.base.arrays import Array, Numbering, return_freed_memory, starts_run
 from crawler.base.workers import Workers
 from crawler.site.lines import Lines, Role
 from crawler.site.site import Site
@@ -14,7 +15,7 @@ from crawler.site.survey import Survey
 from crawler.sources.info import SourceInfo
 from crawler.store.layout import OPENING_LINES
 from indexer.analysis.stems import NO_STEMMING
-from indexer.format.columns import write_views
+from indexer.format.columns import View
 from indexer.format.links import Anchors, Edges, Ranks
 from indexer.format.pages import Bodies, Families, Gaps, Leftovers, Pages
 from indexer.write.anchors import voters
@@ -25,9 +26,11 @@ from indexer.write.runs import Runs
 from ranking.graph import Rows
 from ranking.scores import LinkScores
 
+_HUGE = 200_000  # pages
 
-def write_index(
-    folder: Path,
+
+def index_views(
+    scratch: Path,
     survey: Survey,
     anchors: Anchors,
     graph: Rows,
@@ -35,23 +38,27 @@ def write_index(
     sources: list[SourceInfo],
     old: Path | None,
     workers: Workers,
-) -> Path:
-    """Write the index file in `folder`. The `old` one spares it the inversion of unchanged pages."""
+) -> Iterator[View]:
+    """Start the workers. The `old` index spares them the inversion of unchanged pages.
+
+    The views need nothing that was given here, so all that can be freed before they are asked for.
+    """
     site, languages = survey.site, Numbering()
+    return_freed_memory()
     links = placed_links(site, survey.lines, scores.prior)
     codes = ["" if code == NO_STEMMING else code for code in survey.detector.languages()]
     page_language = languages(codes)
     inverted_from = origins(survey, anchors, links, codes)
     plan = write_plan(
-        folder,
+        scratch,
         survey,
         (languages.strings, page_language),
         [inverted_from, anchors, voters(site, scores), links],
     )
     costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels)
-    runs = Runs(plan, costs, old, workers)
-
-    # The workers are busy by now.
+    # The workers start at once, unless the site is so large that they had better wait for its memory.
+    runs = Runs(plan, costs, old, workers) if len(site) < _HUGE else None
+    return_freed_memory()
     views = [
         _pages(survey, sources, languages.strings, page_language),
         _families(survey, codes),
@@ -69,7 +76,12 @@ def write_index(
             trusted=scores.trusted,
         ),
     ]
-    return write_views(folder, "index", chain(views, runs.merged(links)), compress=True)
+
+    def merged() -> Iterator[View]:
+        return_freed_memory()
+        yield from (runs or Runs(plan, costs, old, workers)).merged(links)
+
+    return chain(iter(views), merged())  # a spent iterator lets go of its list
 
 
 def _pages(survey: Survey, sources: list[SourceInfo], languages: list[str], language: Array) -> Pages:
@@ -119,13 +131,16 @@ def _gaps(lines: Lines) -> Gaps:
 
 def _bodies(lines: Lines) -> Bodies:
     """What is unseen, such as a description, starts no body. A page that is all template is all body."""
-    starts, sizes = lines.page_lines[:-1], np.diff(lines.page_lines)
-    number = np.arange(len(lines.role)) - starts.repeat(sizes)
-    is_own = (number >= OPENING_LINES) & (lines.role != Role.ADDRESS) & (lines.role != Role.TEMPLATE)
+    starts, stops = lines.page_lines[:-1], lines.page_lines[1:]
+    is_own = (lines.role != Role.ADDRESS) & (lines.role != Role.TEMPLATE)
+    is_own[starts[:, None] + np.arange(OPENING_LINES)] = False
+    number = np.arange(len(is_own), dtype=np.int32)
     first = np.minimum.reduceat(np.where(is_own & (lines.role != Role.UNSEEN), number, len(number)), starts)
-    last = np.maximum.reduceat(np.where(is_own, number, 0), starts)
-    has_own = first < sizes
-    return Bodies(first_line=np.where(has_own, first, 0), stop_line=np.where(has_own, last + 1, sizes))
+    last = np.maximum.reduceat(number * is_own, starts)
+    has_own = first < stops
+    return Bodies(
+        first_line=np.where(has_own, first - starts, 0), stop_line=np.where(has_own, last + 1, stops) - starts
+    )
 
 
 def _leftovers(site: Site) -> Leftovers:

@@ -11,4 +11,6 @@ from crawler.site.ties import tied_sets
 def test_tied_sets_agree_with_networkx(count):
     first, second = np.random.default_rng(count).integers(200, size=(2, count))
     parts = nx.connected_components(nx.Graph(list(zip(first.tolist(), second.tolist(), strict=True))))
-    assert tied_sets(200, [(first, second)]) == sorted(sorted(part) for part in parts if len(part) > 1)
+    assert tied_sets(zip(first.tolist(), second.tolist(), strict=True)) == sorted(
+        sorted(part) for part in parts if len(part) > 1
+    )
