@@ -19,7 +19,7 @@ from indexer.read.index import Index
 from search.query.compounds import Splitter
 from search.query.parser import Query, parse
 from search.query.spelling import Speller
-from search.results import Hit, Other, Results
+from search.results import MAX_OTHERS, Hit, Other, Results
 from search.scoring.explain import explain as explain_hit
 from search.scoring.focus import answering, places_in
 from search.scoring.models import DEFAULT_MODEL, ranking_for
@@ -110,18 +110,16 @@ class Engine:
             hit = Hit(
                 number + 1, id, url, title, "", ranked.scores[number], source, date=date, language=language
             )
-            if len(ranked.retrieved.folded.pages):
-                hit.others = self._others(page, ranked)
+            if others := self.ranker.folding.others(page, ranked.retrieved.folded):
+                hit.others, hit.other_count = self._others(others[:MAX_OTHERS]), len(others)
             hits.append(hit)
         if snippets and hits:
             self._quote(hits, pages, ranked)
         return hits
 
-    def _others(self, page: int, ranked: Ranked) -> list[Other]:
-        if not (others := self.ranker.folding.others(page, ranked.retrieved.folded)):
-            return []
-        relation = Relation(self.index.families.relation[page]).name.lower()
-        return [Other(card.id, card.url, card.label, relation) for card in map(self._card, others)]
+    def _others(self, pages: list[int]) -> list[Other]:
+        relation = Relation(self.index.families.relation[pages[0]]).name.lower()
+        return [Other(card.id, card.url, card.label, relation) for card in map(self._card, pages)]
 
     def understand(self, query: str, correct: bool = True, semantic: bool = True) -> tuple[Query, str | None]:
         """The parsed query, and its corrected text if it had typos."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from crawler.base.wording import some_of
 
+MAX_OTHERS = 100  # a robot can fill one thread with thousands of messages
 _OTHERS_NAMED = 5
 _PREPOSITIONS = {"page": "on", "copy": "at"}
 
@@ -72,7 +73,8 @@ class Hit:
     explanation: Explanation | None = None
     date: str | None = None  # ISO 8601: a day, or only a month
     language: str | None = None
-    others: list[Other] = field(default_factory=list)
+    others: list[Other] = field(default_factory=list)  # the first `MAX_OTHERS`
+    other_count: int = 0
 
     @property
     def also(self) -> str:
@@ -80,8 +82,8 @@ class Hit:
         if not self.others:
             return ""
         if (relation := self.others[0].relation) == "thread":
-            return f"{len(self.others):,} more in this thread"
-        labels = some_of([other.label for other in self.others], _OTHERS_NAMED)
+            return f"{self.other_count:,} more in this thread"
+        labels = some_of([other.label for other in self.others], _OTHERS_NAMED, self.other_count)
         return f"also {_PREPOSITIONS.get(relation, 'in')} {labels}"
 
     @property

@@ -4,7 +4,7 @@ from itertools import dropwhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler.extract.nodes import HEADINGS, inside
+from crawler.extract.nodes import HEADINGS, by_identity, inside
 
 _START_SECTIONS = HEADINGS | {"dt"}  # a term does only if it has an id
 
@@ -13,10 +13,9 @@ class Landmarks:
     def __init__(self, tree: LexborHTMLParser, tags: set[str]) -> None:
         """`tags` are those that the page may have."""
         found = tree.css(", ".join(["[id], a[name]", *tags & HEADINGS]))
-        nodes = {node.mem_id: node for node in found}
         self._all: list[tuple[LexborNode, str, str | None]] = []
         ids, names = [], []
-        for node in nodes.values():
+        for node in by_identity(found).values():
             tag, id = node.tag, node.id
             if id:
                 ids.append(id)

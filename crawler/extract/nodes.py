@@ -12,9 +12,14 @@ def select(scope: LexborNode, selectors: Iterable[str]) -> list[LexborNode]:
     """The nodes below `scope` that match any of these, each once and in order."""
     if not (query := ", ".join(selectors)):
         return []
-    nodes = {node.mem_id: node for node in scope.css(query)}  # comparing nodes would compare their HTML
+    nodes = by_identity(scope.css(query))
     nodes.pop(scope.mem_id, None)
     return list(nodes.values())
+
+
+def by_identity(nodes: list[LexborNode]) -> dict[int, LexborNode]:
+    """A query gives a node once for each selector that it matches. Comparing nodes would compare HTML."""
+    return {node.mem_id: node for node in nodes}
 
 
 def by_tag(nodes: list[LexborNode]) -> defaultdict[str | None, list[LexborNode]]:

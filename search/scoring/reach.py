@@ -32,14 +32,14 @@ class Reach:
         leaders = best(scores, count)
         if not self.holds_back(pages.take(leaders), scoring):
             return [leaders]
-        reached = self._prior.take(pages).nonzero()[0]
+        reached = self._is_reached.take(pages).nonzero()[0]
         return [leaders, reached.take(best(scores.take(reached), count))] if len(reached) else [leaders]
 
     def factors(
         self, pages: Array, scores: Array, second: SecondPass, scoring: Scoring, meaning: Meaning | None
     ) -> Array:
         """What the scores of these pages are multiplied by. They include those of the second pass."""
-        is_reached, chosen = self._prior.take(pages) > 0, pages.searchsorted(second.pages)
+        is_reached, chosen = self._is_reached.take(pages), pages.searchsorted(second.pages)
         is_about = self._about(second, scoring)
         if meaning and self._reaches_most:
             near = meaning.nearness.take(second.pages)
@@ -60,6 +60,10 @@ class Reach:
             is_close = sections.parts[Signal.PROXIMITY] >= needed
             is_about |= is_close & (sections.passage >= ABOUT_PASSAGE - question**0.5 / 2)
         return is_about & (second.coverage >= ABOUT_COVERAGE)
+
+    @cached_property
+    def _is_reached(self) -> Array:
+        return np.asarray(self._prior > 0)
 
     @cached_property
     def _reaches_most(self) -> bool:

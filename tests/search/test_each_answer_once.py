@@ -112,6 +112,12 @@ def test_a_thread_is_one_hit_led_by_its_best_message(crawl):
     }
 
 
+def test_a_huge_thread_is_counted_in_full_but_listed_in_part(crawl):
+    engine = crawl({f"{n}.html": message("Kiln is cold", "1 Jun 2020", f"Alarm {n}") for n in range(130)})
+    [hit] = engine.search("cold").hits
+    assert (len(hit.others), hit.other_count, hit.also) == (100, 129, "129 more in this thread")
+
+
 NOTES = "<p>This release of the larder fixes several bugs, and all users should upgrade to it.</p>"
 
 
