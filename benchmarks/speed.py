@@ -33,7 +33,7 @@ from benchmarks.sites import SITES, WORK, fetch
 from search.cli.terminal import table
 
 INLINK = str(Path(sys.executable).with_name("inlink"))
-QUERIES = 500
+QUERIES, TURN = 500, 100
 WHOOSH_QUERIES = 60  # it is slow enough to be measured on few
 
 
@@ -82,12 +82,19 @@ def megabytes(folder: Path) -> float:
 
 def latencies(answer: Callable[[str], object], queries: list[str]) -> tuple[float, float]:
     """The median and the 99th percentile, in milliseconds."""
-    times = []
-    for query in queries:
-        started = time.perf_counter()
-        answer(query)
-        times.append(1000 * (time.perf_counter() - started))
-    return median(times), float(np.percentile(times, 99))
+    return side_by_side([answer], queries)[0]
+
+
+def side_by_side(engines: list[Callable[[str], object]], queries: list[str]) -> list[tuple[float, float]]:
+    """The `latencies` of each. They take turns, so that a slow spell of the machine slows them all."""
+    times: list[list[float]] = [[] for _ in engines]
+    for first in range(0, len(queries), TURN):
+        for answer, own in zip(engines, times, strict=True):
+            for query in queries[first : first + TURN]:
+                started = time.perf_counter()
+                answer(query)
+                own.append(1000 * (time.perf_counter() - started))
+    return [(median(own), float(np.percentile(own, 99))) for own in times]
 
 
 def compile_packages() -> None:
@@ -148,7 +155,7 @@ def _searches(site: Site, runs: int) -> dict[str, float]:
     rounds = []
     for run in range(runs):  # every query is asked of an engine once
         asked = queries[run::runs]
-        own, fast = latencies(engine.search, asked), latencies(tantivy.snippets, asked)
+        own, fast = side_by_side([engine.search, tantivy.snippets], asked)
         shot = median(seconds([INLINK, "search", "--index", folder, "--", query]) for query in asked[:15])
         floor = median(seconds([sys.executable, "-c", "import numpy"]) for _ in range(15))
         rounds.append(
