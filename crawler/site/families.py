@@ -160,7 +160,7 @@ class Kinship:
         lines = self.lines
         is_prose = lines.role == Role.PROSE
         pages = np.flatnonzero(lines.per_page(lines.length * is_prose) >= _MIN_REPRINT)
-        own = lines.per_page(lines.whole * is_prose)
+        own = lines.per_page(lines.whole.view(np.int32) * is_prose)
         first, second = equal_pairs(pages, own[pages], digests(self.titles)[pages])
         return list(zip(first.tolist(), second.tolist(), strict=True))
 

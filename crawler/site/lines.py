@@ -106,7 +106,8 @@ class Lines:
         return np.asarray(self._starts[lines] - self._starts[self.page_lines[self.page[lines]]])
 
     def per_page(self, values: Array) -> Array:
-        return np.asarray(np.add.reduceat(values, self.page_lines[:-1], dtype=np.int64))
+        """Sums of 32 bits. For wider ones NumPy would first make a wide copy of all the values."""
+        return np.add.reduceat(values, self.page_lines[:-1], dtype=np.int32).astype(np.int64)
 
 
 class LineReader:

@@ -44,8 +44,12 @@ class Anchors(View):
         cls, page_anchors: Array, labels: Iterable[str], anchor: Array, source: Array, in_menu: Array
     ) -> Self:
         """`labels` come many to a piece. The last three have an entry for each link."""
-        uses = np.sort(anchor << 32 | source.astype(np.int64) << 1 | in_menu)
+        uses = np.sort(anchor.astype(np.int64) << 32 | source.astype(np.int64) << 1 | in_menu)
         uses = uses[starts_run(uses >> 1)]  # a page that has the link in its prose too counts as prose
+        anchor_uses, uses = (
+            offsets(np.bincount(uses >> 32, minlength=page_anchors[-1])),
+            uses.astype(np.uint32),
+        )
         sizes: list[Array] = [np.zeros(0, np.int64)]
 
         def measured() -> Iterator[str]:
@@ -59,8 +63,8 @@ class Anchors(View):
             page_anchors=page_anchors,
             page_labels=offsets(np.concatenate(sizes))[page_anchors],
             labels=store,
-            anchor_uses=offsets(np.bincount(uses >> 32, minlength=page_anchors[-1])),
-            uses=uses.astype(np.uint32),
+            anchor_uses=anchor_uses,
+            uses=uses,
         )
 
     def labels_of(self, page: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crawler.base.arrays import Array, distinct, offsets, renumbered, run_numbers, starts_run
+from crawler.base.arrays import Array, distinct, narrow, offsets, renumbered, run_numbers, starts_run
 from crawler.site.site import Site
 from crawler.store.records import NAVIGATION
 from indexer.format.columns import View, array
@@ -32,20 +32,19 @@ def voters(site: Site, scores: LinkScores) -> Voters:
 
 def anchor_columns(site: Site) -> Anchors:
     """The anchors of every page, in the order of the pages."""
+    examples, anchor, source, in_menu = _regrouped(site)
+    page_anchors = offsets(np.bincount(site.links.target[examples], minlength=len(site)))
+    return Anchors.of(page_anchors, site.labels(site.links.label[examples]), anchor, source, in_menu)
+
+
+def _regrouped(site: Site) -> tuple[Array, Array, Array, Array]:
+    """One link of each anchor; and for every link its anchor, its source, and whether it is in a menu."""
     links, shift = site.links, np.uint64(len(site).bit_length())
     key = site.resolved.label_digests[links.label] >> shift
     key |= links.target.astype(np.uint64) << (np.uint64(64) - shift)
     order = key.argsort()
     first = starts_run(key[order])
-    del key
-    examples = order[first]
-    return Anchors.of(
-        offsets(np.bincount(links.target[examples], minlength=len(site))),
-        site.labels(links.label[examples]),
-        run_numbers(first),
-        links.source[order],
-        links.flags[order] & NAVIGATION > 0,
-    )
+    return order[first], narrow(run_numbers(first)), links.source[order], links.flags[order] & NAVIGATION > 0
 
 
 def votes(sizes: Array, members: Array, plan: Plan) -> Array:

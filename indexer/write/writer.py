@@ -56,9 +56,9 @@ def index_views(
         [inverted_from, anchors, voters(site, scores), links],
     )
     costs = site.catalog.text_sizes()[site.records] + np.diff(anchors.page_labels)
+    return_freed_memory()
     # The workers start at once, unless the site is so large that they had better wait for its memory.
     runs = Runs(plan, costs, old, workers) if len(site) < _HUGE else None
-    return_freed_memory()
     views = [
         _pages(survey, sources, languages.strings, page_language),
         _families(survey, codes),
