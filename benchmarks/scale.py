@@ -11,7 +11,6 @@ import math
 import random
 import shutil
 import time
-from collections.abc import Callable
 from operator import ne
 from pathlib import Path
 from statistics import median
@@ -22,7 +21,15 @@ from benchmarks.generate import generate
 from benchmarks.peers import Tantivy
 from benchmarks.queries import random_phrases, random_queries
 from benchmarks.sites import WORK, fetch
-from benchmarks.speed import INLINK, compile_packages, latencies, megabytes, peak_megabytes, seconds
+from benchmarks.speed import (
+    INLINK,
+    compile_packages,
+    latencies,
+    megabytes,
+    peak_megabytes,
+    seconds,
+    side_by_side,
+)
 from search.scoring import skipping
 
 ADDED_PAGES = 100
@@ -115,24 +122,24 @@ def search_generated(pages: int) -> None:
     }
     for kind, (drawn, peer) in kinds.items():
         asked, others = drawn[:QUERIES], drawn[QUERIES:]
-        for name, answer in ("inlink", engine.search), ("Tantivy", peer):
-            latencies(answer, others)  # so that both have their files in memory
-            _print_latencies(f"{kind}, {name}", answer, asked)
+        side_by_side([(engine.search, others), (peer, others)])  # so that both have their files in memory
+        own, theirs = side_by_side([(engine.search, asked), (peer, asked)])
+        _print_latencies(f"{kind}, inlink", own)
+        _print_latencies(f"{kind}, Tantivy", theirs)
         _compare_with_skipping_nothing(kind, engine, asked[:COMPARED])
     shot = median(seconds([INLINK, "search", "--index", index, "--", query]) for query in queries[:15])
     print(f"one-shot search: {1000 * shot:.0f} ms")
 
 
-def _print_latencies(name: str, answer: Callable[[str], object], queries: list[str]) -> None:
-    print("{}: median {:.2f} ms, p99 {:.1f} ms".format(name, *latencies(answer, queries)), flush=True)
+def _print_latencies(name: str, figures: tuple[float, float]) -> None:
+    print("{}: median {:.2f} ms, p99 {:.1f} ms".format(name, *figures), flush=True)
 
 
 def _compare_with_skipping_nothing(kind: str, engine: search.Engine, queries: list[str]) -> None:
     skipped, whole = [engine.search(query).hits for query in queries], []
     with mock.patch.object(skipping, "MIN_POSTINGS", math.inf):
-        _print_latencies(
-            f"{kind}, inlink skipping nothing", lambda query: whole.append(engine.search(query).hits), queries
-        )
+        figures = latencies(lambda query: whole.append(engine.search(query).hits), queries)
+    _print_latencies(f"{kind}, inlink skipping nothing", figures)
     print(f"{kind}: skipping changed the hits of {sum(map(ne, skipped, whole))} of {len(queries)} queries")
 
 

@@ -33,7 +33,7 @@ from benchmarks.sites import SITES, WORK, fetch
 from search.cli.terminal import table
 
 INLINK = str(Path(sys.executable).with_name("inlink"))
-QUERIES, TURN = 500, 100
+QUERIES = 500
 WHOOSH_QUERIES = 60  # it is slow enough to be measured on few
 
 
@@ -82,15 +82,17 @@ def megabytes(folder: Path) -> float:
 
 def latencies(answer: Callable[[str], object], queries: list[str]) -> tuple[float, float]:
     """The median and the 99th percentile, in milliseconds."""
-    return side_by_side([answer], queries)[0]
+    return side_by_side([(answer, queries)])[0]
 
 
-def side_by_side(engines: list[Callable[[str], object]], queries: list[str]) -> list[tuple[float, float]]:
+def side_by_side(
+    trials: list[tuple[Callable[[str], object], list[str]]], turn: int = 100
+) -> list[tuple[float, float]]:
     """The `latencies` of each. They take turns, so that a slow spell of the machine slows them all."""
-    times: list[list[float]] = [[] for _ in engines]
-    for first in range(0, len(queries), TURN):
-        for answer, own in zip(engines, times, strict=True):
-            for query in queries[first : first + TURN]:
+    times: list[list[float]] = [[] for _ in trials]
+    for first in range(0, max(len(queries) for _, queries in trials), turn):
+        for (answer, queries), own in zip(trials, times, strict=True):
+            for query in queries[first : first + turn]:
                 started = time.perf_counter()
                 answer(query)
                 own.append(1000 * (time.perf_counter() - started))
@@ -155,7 +157,7 @@ def _searches(site: Site, runs: int) -> dict[str, float]:
     rounds = []
     for run in range(runs):  # every query is asked of an engine once
         asked = queries[run::runs]
-        own, fast = side_by_side([engine.search, tantivy.snippets], asked)
+        own, fast = side_by_side([(engine.search, asked), (tantivy.snippets, asked)])
         shot = median(seconds([INLINK, "search", "--index", folder, "--", query]) for query in asked[:15])
         floor = median(seconds([sys.executable, "-c", "import numpy"]) for _ in range(15))
         rounds.append(

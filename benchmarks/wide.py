@@ -20,12 +20,13 @@ from benchmarks.generate import generate
 from benchmarks.kinds import kinds_of
 from benchmarks.serve import INLINK
 from benchmarks.sites import WORK
-from benchmarks.speed import Site, compile_packages, latencies, seconds
+from benchmarks.speed import Site, compile_packages, seconds, side_by_side
 from benchmarks.tables import print_table
 
 SIZES, EMBEDDED_SIZES = (1_000, 10_000), (100, 1_000)  # pages
 # How many of each kind are asked.
 QUERIES = {interfaces.library: 150, interfaces.http: 50, interfaces.mcp: 20, interfaces.command: 3}
+TURN = 15  # queries of one kind in a row
 FORMAT_1 = "17dc073"  # the commit of 0.1.0
 FOLDER = WORK / "wide"
 
@@ -63,9 +64,13 @@ def _ask(indexes: dict[str, Path], title: str = "", only: Collection[str] = ()) 
         figures: Figures = defaultdict(dict)
         for column, index in indexes.items():
             with interface(index) as asker:
-                for name, kind in kinds[column].items():
-                    if (not only or name in only) and (ask := asker(kind)):
-                        figures[name][column] = latencies(ask, kind.queries[:count])[0]
+                trials = {
+                    name: (ask, kind.queries[:count])
+                    for name, kind in kinds[column].items()
+                    if (not only or name in only) and (ask := asker(kind))
+                }
+                for name, (middle, _) in zip(trials, side_by_side([*trials.values()], TURN), strict=True):
+                    figures[name][column] = middle
         _print(
             f"{title}{interface.__name__}, median ms", figures, "plain" * (interface is interfaces.library)
         )
