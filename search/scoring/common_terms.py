@@ -35,22 +35,24 @@ class CommonTerm(NamedTuple):
 
 class CommonTerms:
     def __init__(self, index: Index, reader: PostingReader, first_pass: FirstPass) -> None:
-        room = 0 if has_tiers(index.size) else _KEPT_BYTES // (_BYTES_A_PAGE * index.size)
-        self._has_room = room > 0  # a large index skips such postings instead
+        self._is_large = has_tiers(index.size)  # then it skips such postings instead
         self._least = max(LEAST_POSTINGS, index.size // _FEW)
+        room = _KEPT_BYTES // (_BYTES_A_PAGE * index.size)
         self._term = lru_cache(maxsize=room)(partial(_common_term, reader, first_pass))
 
     def among(self, spans: list[Span], scoring: Scoring) -> dict[int, CommonTerm]:
         """By their numbers among the query's terms."""
+        if self._is_large:
+            return {}
         sizes = [0] * len(scoring.terms)
         for span in spans:
-            sizes[span.term] += span.stop - span.start
+            sizes[span.term] += span.size
         common = {
             number: tuple([form[:4] for form in term.forms])
             for number, term in enumerate(scoring.terms)
             if sizes[number] >= self._least and all(form.pages is None for form in term.forms)
         }
-        if not self._has_room or sum(map(sizes.__getitem__, common)) < LEAST_SAVED:
+        if sum(map(sizes.__getitem__, common)) < LEAST_SAVED:
             return {}
         ranking = scoring.model, scoring.weights, scoring.anchors
         return {number: self._term(forms, *ranking) for number, forms in common.items()}

@@ -38,7 +38,7 @@ class Scoring(NamedTuple):
     @property
     def own_fields(self) -> Array:
         """A flag for each field in which a term is the page's own, and counts."""
-        return self.model.counted_fields(self.anchors) > _IS_TEMPLATE
+        return np.asarray(self.model.counted_fields(self.anchors) & ~_IS_TEMPLATE)
 
     @property
     def reranked(self) -> int:

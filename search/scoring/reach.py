@@ -21,11 +21,11 @@ _JUST_BELOW = 0.99
 
 class Reach:
     def __init__(self, index: Index) -> None:
-        self._prior = index.ranks.prior
+        self._is_reached = index.ranks.prior > 0
 
     def holds_back(self, pages: Array, scoring: Scoring) -> bool:
         """Whether any of these pages may be."""
-        return scoring.heeds_reach and not self._prior.take(pages).all()
+        return scoring.heeds_reach and not self._is_reached.take(pages).all()
 
     def leaders(self, pages: Array, scores: Array, count: int, scoring: Scoring) -> list[Array]:
         """The places of the best pages; then, if they differ, those of the best that trust reaches."""
@@ -62,10 +62,6 @@ class Reach:
         return is_about & (second.coverage >= ABOUT_COVERAGE)
 
     @cached_property
-    def _is_reached(self) -> Array:
-        return np.asarray(self._prior > 0)
-
-    @cached_property
     def _reaches_most(self) -> bool:
         """If not, the menus may need JavaScript, and a mere mention must not outrank what they list."""
-        return 2 * int(np.count_nonzero(self._prior)) > len(self._prior)
+        return 2 * int(np.count_nonzero(self._is_reached)) > len(self._is_reached)
